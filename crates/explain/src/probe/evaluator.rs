@@ -1,0 +1,26 @@
+//! The one thing that a method may ask of a model.
+
+use serde::{Deserialize, Serialize};
+
+use super::Probe;
+use crate::Result;
+
+/// Which of a model's values to bring back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Readout {
+    /// One score per class, before softmax.
+    Logits,
+    /// The input of the last linear layer.
+    Features,
+}
+
+/// Runs a model on variations of one image.
+#[allow(async_fn_in_trait, reason = "evaluators stay on one thread, so no `Send` bound is wanted")]
+pub trait Evaluator {
+    /// One vector per probe, in order. Several calls may be in flight at once.
+    async fn evaluate(&self, probes: &[Probe], readout: Readout) -> Result<Vec<Vec<f32>>>;
+
+    /// How many probes per call keep the hardware busy while still answering promptly. It paces
+    /// progress reports, and must never change a result.
+    fn batch_size(&self) -> usize;
+}
