@@ -1,10 +1,16 @@
 //! Explains an image classifier by hiding parts of an image and asking again.
 //!
 //! Nothing here knows of tensors, devices or browsers: a method sends [`probe::Probe`]s to an
-//! [`probe::Evaluator`] and reads the numbers that come back.
+//! [`probe::Evaluator`] and reads the numbers that come back. Start at [`Session`].
 
 mod error;
+mod methods;
 pub mod picture;
 pub mod probe;
+pub mod report;
+mod session;
+mod settings;
 
 pub use error::{Error, Result};
+pub use session::{Classifier, Progress, Session};
+pub use settings::{Class, Method, Refinement, Search, Settings};

@@ -1,23 +1,131 @@
-//! TrivialAugment's operations, and the four transforms that they come down to.
+//! TrivialAugment's operations, with the strengths of torchvision's `TrivialAugmentWide`.
 
+use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
+use tsify::Tsify;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Augmentation {}
+use super::Transform;
+use super::histogram::Histogram;
+use super::transform::blend;
 
-/// What an augmentation does to one hidden image, rounded to 8 bits (`⌊v + ½⌋`). All arithmetic is
-/// on integers, so that every device gets the same pixels.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Transform {
-    /// With `[a, b, c, d, e, f]`, pixel `(x, y)` is taken from `((a·x + b·y + c) >> 16,
-    /// (d·x + e·y + f) >> 16)`, and is black if that lies outside the image.
-    Warp([i32; 6]),
-    /// Looks each value up in its channel's table.
-    Table(Box<[[u8; 256]; 3]>),
-    /// `clamp((1000·g + per_mille·(v − g)) / 1000)`, where `g` is the pixel's grey,
-    /// `(19595·red + 38470·green + 7471·blue + 32768) >> 16`.
-    Saturate { per_mille: i32 },
-    /// The same blend, where `g` is the 3×3 smoothing `(4·v + sum of the nine + 6) / 13`. Pixels on
-    /// the border stay as they are.
-    Sharpen { per_mille: i32 },
+const MAX_STRENGTH: i8 = 30;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+pub struct Augmentation {
+    pub operation: Operation,
+    /// In thirtieths of the operation's range. Negative only where the operation has a direction.
+    pub strength: i8,
+}
+
+/// At full strength: shear by 0.99, translate by 32 px, rotate by 135°, scale brightness,
+/// saturation, contrast or sharpness by 1 ± 0.99, posterise to 2 bits, solarise every level.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operation {
+    Autocontrast,
+    Equalise,
+    ShearX,
+    ShearY,
+    TranslateX,
+    TranslateY,
+    Rotate,
+    Brightness,
+    Saturation,
+    Contrast,
+    Sharpness,
+    Posterise,
+    Solarise,
+}
+
+impl Operation {
+    pub const ALL: [Self; 13] = [
+        Self::Autocontrast,
+        Self::Equalise,
+        Self::ShearX,
+        Self::ShearY,
+        Self::TranslateX,
+        Self::TranslateY,
+        Self::Rotate,
+        Self::Brightness,
+        Self::Saturation,
+        Self::Contrast,
+        Self::Sharpness,
+        Self::Posterise,
+        Self::Solarise,
+    ];
+}
+
+impl Augmentation {
+    /// One TrivialAugment draw, or `None` for the identity. Draws that do the same are equal.
+    pub(crate) fn draw(random: &mut impl Rng) -> Option<Self> {
+        // The fourteenth operation is the identity.
+        let operation = *Operation::ALL.get(random.random_range(0..14u32) as usize)?;
+        let level = random.random_range(0..=MAX_STRENGTH);
+        let strength = match operation {
+            Operation::Autocontrast | Operation::Equalise => MAX_STRENGTH,
+            Operation::Solarise => level,
+            Operation::Posterise => 5 * dropped_bits(level),
+            _ if random.random() => -level,
+            _ => level,
+        };
+        // At its weakest, solarising still inverts pure white.
+        (strength != 0 || operation == Operation::Solarise).then_some(Self { operation, strength })
+    }
+
+    /// What this does to an image of this size. Only three operations ask for its histogram.
+    pub(super) fn transform(
+        self,
+        width: u32,
+        height: u32,
+        histogram: impl FnOnce() -> Histogram,
+    ) -> Transform {
+        let strength = self.strength.clamp(-MAX_STRENGTH, MAX_STRENGTH);
+        let share = f64::from(strength) / f64::from(MAX_STRENGTH);
+        let (shear, shift_px) = (0.99 * share, (32.0 * share).trunc());
+        let per_mille = 1000 + 33 * i32::from(strength);
+        let per_channel = |table: fn(&Histogram, usize) -> [u8; 256], histogram: Histogram| {
+            Transform::Table(Box::new([0, 1, 2].map(|channel| table(&histogram, channel))))
+        };
+        match self.operation {
+            Operation::Autocontrast => per_channel(Histogram::autocontrast, histogram()),
+            Operation::Equalise => per_channel(Histogram::equalise, histogram()),
+            Operation::ShearX => warp([1.0, shear, 0.0], [0.0, 1.0, 0.0]),
+            Operation::ShearY => warp([1.0, 0.0, 0.0], [shear, 1.0, 0.0]),
+            Operation::TranslateX => warp([1.0, 0.0, -shift_px], [0.0, 1.0, 0.0]),
+            Operation::TranslateY => warp([1.0, 0.0, 0.0], [0.0, 1.0, -shift_px]),
+            Operation::Rotate => {
+                let (sin, cos) = (135.0 * share).to_radians().sin_cos();
+                let (x, y) = (f64::from(width) / 2.0, f64::from(height) / 2.0);
+                warp([cos, -sin, x - cos * x + sin * y], [sin, cos, y - sin * x - cos * y])
+            }
+            Operation::Brightness => table(|level| blend(0, level, per_mille)),
+            Operation::Saturation => Transform::Saturate { per_mille },
+            Operation::Contrast => {
+                let mean = histogram().mean_grey();
+                table(|level| blend(mean, level, per_mille))
+            }
+            Operation::Sharpness => Transform::Sharpen { per_mille },
+            Operation::Posterise => {
+                table(|level| level & (u8::MAX << dropped_bits(strength.abs())))
+            }
+            Operation::Solarise => {
+                let threshold = 255.0 - 8.5 * f64::from(strength);
+                table(|level| if f64::from(level) < threshold { level } else { 255 - level })
+            }
+        }
+    }
+}
+
+fn dropped_bits(strength: i8) -> i8 {
+    (strength + 2) / 5
+}
+
+fn table(recolour: impl Fn(u8) -> u8) -> Transform {
+    Transform::Table(Box::new([std::array::from_fn(|level| recolour(level as u8)); 3]))
+}
+
+/// The fixed-point form of a map from output to source coordinates, sampled at pixel centres.
+fn warp([a, b, c]: [f64; 3], [d, e, f]: [f64; 3]) -> Transform {
+    let matrix = [a, b, c + (a + b) / 2.0, d, e, f + (d + e) / 2.0];
+    Transform::Warp(matrix.map(|value| (value * 65536.0 + 0.5).floor() as i32))
 }

@@ -1,6 +1,11 @@
 //! Which pixels a probe keeps.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::PatchSet;
 
 /// A mask `M` in 0..1 turns the image `x` into `M·x + (1 − M)·baseline`, before normalisation.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -15,7 +20,7 @@ pub enum Mask {
 }
 
 /// A rectangle of pixels.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
 pub struct Rect {
     pub x: u32,
     pub y: u32,
@@ -23,10 +28,12 @@ pub struct Rect {
     pub height: u32,
 }
 
-/// Some of the patches of a square grid. Patch `grid × row + column` is that bit of `bits`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct PatchSet {
-    /// Patches along a side, from 2 to 16.
-    pub grid: u8,
-    pub bits: [u32; 8],
+impl Rect {
+    /// The indices of each of its rows of pixels, in an image of this width.
+    pub(crate) fn rows(self, image_width: u32) -> impl Iterator<Item = Range<usize>> {
+        (self.y..self.y + self.height).map(move |y| {
+            let start = (y * image_width + self.x) as usize;
+            start..start + self.width as usize
+        })
+    }
 }

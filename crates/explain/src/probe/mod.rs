@@ -1,14 +1,23 @@
 //! Probes, the small variations of one image that methods ask about, and who answers them.
 
 mod augmentation;
+mod baseline;
 mod evaluator;
+mod histogram;
 mod mask;
+mod memory;
+mod patches;
 mod render;
+mod transform;
 
-pub use augmentation::{Augmentation, Transform};
+pub use augmentation::{Augmentation, Operation};
+pub use baseline::Baseline;
 pub use evaluator::{Evaluator, Readout};
-pub use mask::{Mask, PatchSet, Rect};
+pub use mask::{Mask, Rect};
+pub(crate) use memory::{Answer, Memory};
+pub use patches::PatchSet;
 pub use render::Renderer;
+pub use transform::Transform;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,17 +27,4 @@ pub struct Probe {
     pub mask: Mask,
     pub baseline: Baseline,
     pub augmentation: Option<Augmentation>,
-}
-
-/// What shows where a mask hides the image.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Baseline {
-    /// True black, which is not zero after normalisation.
-    #[default]
-    Black,
-    /// The model's mean colour.
-    Mean,
-    /// A heavy blur of the image.
-    Blur,
 }

@@ -1,0 +1,213 @@
+//! How a model wants its images: their size, their fit and their normalisation.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::resize::{Span, resize};
+use super::{Input, Interpolation, Picture, grey};
+use crate::Result;
+use crate::error::ensure;
+
+const MAX_SIDE_PX: u32 = 2048;
+
+/// The default is the usual ImageNet recipe.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Preprocessing {
+    pub width: u32,
+    pub height: u32,
+    pub fit: Fit,
+    /// For `crop`: the image is resized to `⌊size / cropPct⌋`, and its centre is kept.
+    pub crop_pct: f64,
+    /// For `crop`: whether that resize keeps the image's shape. It does not in timm's `squash` crop
+    /// mode, nor in a Transformers processor that names both a height and a width.
+    pub keep_aspect: bool,
+    /// For `crop`.
+    pub centring: Centring,
+    pub interpolation: Interpolation,
+    pub order: ChannelOrder,
+    pub range: ValueRange,
+    /// Subtracted from each channel, in the model's `order` and `range`. Grey uses the first.
+    pub mean: [f32; 3],
+    /// Each channel is then divided by this.
+    pub deviation: [f32; 3],
+}
+
+/// How an image of any shape becomes the model's input.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Fit {
+    /// The model's own resize and centre crop.
+    #[default]
+    Crop,
+    /// The whole image, stretched.
+    Squash,
+    /// The whole image, between bars of the model's mean colour.
+    Pad,
+}
+
+/// Where a crop starts when the margin is odd. One pixel can move a probability by 0.2.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Centring {
+    /// As timm and torchvision round.
+    HalfEven,
+    /// As Transformers rounds.
+    Down,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum ChannelOrder {
+    Rgb,
+    Bgr,
+    /// One channel.
+    Grey,
+}
+
+/// The scale of colours before the mean is subtracted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum ValueRange {
+    /// 0..1
+    Unit,
+    /// 0..255
+    Byte,
+}
+
+impl Default for Preprocessing {
+    fn default() -> Self {
+        Self {
+            width: 224,
+            height: 224,
+            fit: Fit::Crop,
+            crop_pct: 0.875,
+            keep_aspect: true,
+            centring: Centring::HalfEven,
+            interpolation: Interpolation::Bilinear,
+            order: ChannelOrder::Rgb,
+            range: ValueRange::Unit,
+            mean: [0.485, 0.456, 0.406],
+            deviation: [0.229, 0.224, 0.225],
+        }
+    }
+}
+
+impl Preprocessing {
+    pub fn validate(&self) -> Result<()> {
+        let Self { width, height, crop_pct, .. } = *self;
+        ensure!(
+            [width, height].iter().all(|side| (2..=MAX_SIDE_PX).contains(side)),
+            Settings,
+            "The input size is {width}×{height}, but each side must be from 2 to {MAX_SIDE_PX} px."
+        );
+        ensure!(
+            (0.1..=2.0).contains(&crop_pct),
+            Settings,
+            "The crop fraction is {crop_pct}, but it must be from 0.1 to 2."
+        );
+        ensure!(self.mean.iter().all(|v| v.is_finite()), Settings, "Each mean must be a number.");
+        ensure!(
+            self.deviation.iter().all(|v| v.is_normal() && *v > 0.0),
+            Settings,
+            "Each deviation must be a number above zero."
+        );
+        Ok(())
+    }
+
+    /// Fits a photo of any size to the model.
+    pub fn apply(&self, photo: &Picture) -> Result<Input> {
+        self.validate()?;
+        ensure!(
+            !photo.rgb.is_empty()
+                && photo.rgb.len() as u64 == 3 * u64::from(photo.width) * u64::from(photo.height),
+            Image,
+            "A picture of {}×{} pixels cannot have {} bytes.",
+            photo.width,
+            photo.height,
+            photo.rgb.len()
+        );
+        Ok(self.input(if self.order == ChannelOrder::Grey {
+            let to_grey = |x, y| [grey(photo.pixel(x, y)); 3];
+            self.fitted(&Picture::from_fn(photo.width, photo.height, to_grey))
+        } else {
+            self.fitted(photo)
+        }))
+    }
+
+    /// The input for a picture that already has the model's size.
+    pub fn input(&self, picture: Picture) -> Input {
+        let sources: &[[f32; 3]] = match self.order {
+            ChannelOrder::Rgb => &[[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+            ChannelOrder::Bgr => &[[0.0, 0.0, 1.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0]],
+            ChannelOrder::Grey => &[[0.299, 0.587, 0.114]],
+        };
+        let channel = |(c, source): (usize, &[f32; 3])| {
+            let [red, green, blue] = source.map(|v| v / (self.levels() * self.deviation[c]));
+            [red, green, blue, -self.mean[c] / self.deviation[c]]
+        };
+        let channels = sources.iter().enumerate().map(channel).collect();
+        Input { picture, mean_rgb: self.mean_rgb(), channels }
+    }
+
+    /// How many 8-bit levels one unit of the model's range spans.
+    fn levels(&self) -> f32 {
+        match self.range {
+            ValueRange::Unit => 255.0,
+            ValueRange::Byte => 1.0,
+        }
+    }
+
+    fn mean_rgb(&self) -> [f32; 3] {
+        let [first, second, third] = self.mean.map(|v| (v * self.levels()).clamp(0.0, 255.0));
+        match self.order {
+            ChannelOrder::Rgb => [first, second, third],
+            ChannelOrder::Bgr => [third, second, first],
+            ChannelOrder::Grey => [first; 3],
+        }
+    }
+
+    /// Resizes, then crops or pads each axis about its centre.
+    fn fitted(&self, photo: &Picture) -> Picture {
+        let [width, height] = self.resized_size(photo);
+        let (x, y) = (self.span(width, self.width), self.span(height, self.height));
+        let inner = resize(photo, x, y, self.interpolation);
+
+        let (left, top) = ((self.width - inner.width) / 2, (self.height - inner.height) / 2);
+        let bar = self.mean_rgb().map(|v| v.round() as u8);
+        Picture::from_fn(self.width, self.height, |x, y| {
+            let (x, y) = (x.wrapping_sub(left), y.wrapping_sub(top));
+            if x < inner.width && y < inner.height { inner.pixel(x, y) } else { bar }
+        })
+    }
+
+    /// The photo's size after resizing, with torchvision's and timm's rounding.
+    fn resized_size(&self, photo: &Picture) -> [u64; 2] {
+        let source = [photo.width, photo.height].map(f64::from);
+        let input = [self.width, self.height].map(f64::from);
+        let uncropped = input.map(|side| (side / self.crop_pct).floor());
+        let shrunk = |ratio: f64| source.map(|side| (side / ratio).round_ties_even());
+        let size = match self.fit {
+            Fit::Squash => input,
+            Fit::Pad => shrunk(f64::max(source[0] / input[0], source[1] / input[1])),
+            Fit::Crop if !self.keep_aspect => uncropped,
+            Fit::Crop if self.width == self.height => {
+                source.map(|side| uncropped[0] * side / source[0].min(source[1]))
+            }
+            Fit::Crop => shrunk(f64::min(source[0] / uncropped[0], source[1] / uncropped[1])),
+        };
+        size.map(|side| (side as u64).max(1))
+    }
+
+    fn span(&self, length_px: u64, input_px: u32) -> Span {
+        let margin = length_px.saturating_sub(input_px.into());
+        let start = match self.centring {
+            Centring::HalfEven => (margin as f64 / 2.0).round_ties_even() as u64,
+            Centring::Down => margin / 2,
+        };
+        Span { length_px, kept: start..start + length_px - margin }
+    }
+}

@@ -1,0 +1,111 @@
+//! Resizing that gives Pillow's pixels exactly.
+//!
+//! Resizing libraries keep fewer bits per weight than Pillow's 22. That moves pixels by one level,
+//! and a probability by up to 0.004, which is more than explanations may differ from Python's.
+
+use std::f64::consts::PI;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use super::Picture;
+
+const WEIGHT_BITS: u32 = 22;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Interpolation {
+    Nearest,
+    Bilinear,
+    Bicubic,
+    Lanczos,
+}
+
+/// One axis of a resize: its new length, and the part of that to compute.
+pub(super) struct Span {
+    pub length_px: u64,
+    pub kept: Range<u64>,
+}
+
+/// The source pixels that make one resized pixel.
+struct Taps {
+    first: usize,
+    weights: Vec<i32>,
+}
+
+/// Resizes in two 8-bit passes, width first. Only what is kept is computed, so that cropping a thin
+/// panorama costs no more than cropping a square.
+pub(super) fn resize(picture: &Picture, x: Span, y: Span, filter: Interpolation) -> Picture {
+    let columns = filter.taps(picture.width, x);
+    let rows = filter.taps(picture.height, y);
+    let top = rows[0].first;
+    let bottom = rows.iter().map(|row| row.first + row.weights.len()).fold(top, usize::max);
+
+    let narrow: Vec<[u8; 3]> = (picture.pixels().chunks(picture.width as usize))
+        .take(bottom)
+        .skip(top)
+        .flat_map(|line| columns.iter().map(|column| column.mix(line[column.first..].iter())))
+        .collect();
+    Picture::from_fn(columns.len() as u32, rows.len() as u32, |x, y| {
+        let row = &rows[y as usize];
+        let start = (row.first - top) * columns.len() + x as usize;
+        row.mix(narrow[start..].iter().step_by(columns.len()))
+    })
+}
+
+impl Taps {
+    fn mix<'a>(&self, pixels: impl Iterator<Item = &'a [u8; 3]>) -> [u8; 3] {
+        let mut sums = [1 << (WEIGHT_BITS - 1); 3];
+        for (weight, pixel) in self.weights.iter().zip(pixels) {
+            for (sum, &value) in sums.iter_mut().zip(pixel) {
+                *sum += weight * i32::from(value);
+            }
+        }
+        sums.map(|sum| (sum >> WEIGHT_BITS).clamp(0, 255) as u8)
+    }
+}
+
+impl Interpolation {
+    fn taps(self, source_px: u32, span: Span) -> Vec<Taps> {
+        let scale = f64::from(source_px) / span.length_px as f64;
+        let stretch = scale.max(1.0);
+        let taps = |position: u64| {
+            let centre = (position as f64 + 0.5) * scale;
+            let (radius, kernel): (f64, fn(f64) -> f64) = match self {
+                Self::Nearest => {
+                    return Taps { first: centre as usize, weights: vec![1 << WEIGHT_BITS] };
+                }
+                Self::Bilinear => (1.0, triangle),
+                Self::Bicubic => (2.0, cubic),
+                Self::Lanczos => (3.0, lanczos),
+            };
+            let first = (centre - radius * stretch + 0.5) as usize;
+            let end = ((centre + radius * stretch + 0.5) as usize).min(source_px as usize);
+            let weight = |source| kernel(((source as f64 - centre + 0.5) / stretch).abs());
+            let total: f64 = (first..end).map(weight).sum();
+            let fixed = |source| (weight(source) / total * f64::from(1 << WEIGHT_BITS)).round();
+            Taps { first, weights: (first..end).map(|source| fixed(source) as i32).collect() }
+        };
+        span.kept.map(taps).collect()
+    }
+}
+
+fn triangle(distance: f64) -> f64 {
+    (1.0 - distance).max(0.0)
+}
+
+/// Keys' cubic with a = −½.
+fn cubic(distance: f64) -> f64 {
+    match distance {
+        ..1.0 => (1.5 * distance - 2.5) * distance * distance + 1.0,
+        ..2.0 => -0.5 * (((distance - 5.0) * distance + 8.0) * distance - 4.0),
+        _ => 0.0,
+    }
+}
+
+fn lanczos(distance: f64) -> f64 {
+    let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
+    if distance < 3.0 { sinc(distance) * sinc(distance / 3.0) } else { 0.0 }
+}

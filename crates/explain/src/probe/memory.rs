@@ -1,0 +1,126 @@
+//! Remembers a model's answers about one image, so that no probe is run twice.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use futures::channel::oneshot;
+use futures::future::{FutureExt, Shared, join_all};
+use futures::{Stream, StreamExt, stream};
+use wide::f32x4;
+
+use super::{Evaluator, Probe, Readout};
+use crate::Result;
+use crate::error::ensure;
+
+/// One call runs while the next waits in the device's queue and the last is being read.
+const CALLS_IN_FLIGHT: usize = 3;
+
+/// Features, or for [`Readout::Logits`] the logarithm of each class's probability.
+pub(crate) type Answer = Rc<Vec<f32>>;
+
+/// Resolves once the call that runs a probe has ended, be it answered, failed or dropped.
+type Ended = Shared<oneshot::Receiver<()>>;
+
+enum Slot {
+    Asked(Ended),
+    Known(Answer),
+}
+
+pub(crate) struct Memory<E> {
+    evaluator: E,
+    slots: RefCell<HashMap<(Probe, Readout), Slot>>,
+    /// The length of every answer, per readout, once one has come.
+    lengths: [Cell<Option<usize>>; 2],
+    passes: Cell<usize>,
+}
+
+impl<E: Evaluator> Memory<E> {
+    pub fn new(evaluator: E) -> Self {
+        let (slots, lengths, passes) = Default::default();
+        Self { evaluator, slots, lengths, passes }
+    }
+
+    /// How many probes the model has answered.
+    pub fn passes(&self) -> usize {
+        self.passes.get()
+    }
+
+    /// The answers in order, a batch at a time.
+    pub fn batches(
+        &self,
+        probes: &[Probe],
+        readout: Readout,
+    ) -> impl Stream<Item = Result<Vec<Answer>>> {
+        stream::iter(probes.chunks(self.evaluator.batch_size().max(1)))
+            .map(move |batch| self.answers(batch, readout))
+            .buffered(CALLS_IN_FLIGHT)
+    }
+
+    /// Runs the probes that nobody has asked, and waits for those that another job is running.
+    pub async fn answers(&self, probes: &[Probe], readout: Readout) -> Result<Vec<Answer>> {
+        loop {
+            let (running, ended) = oneshot::channel();
+            let ended = ended.shared();
+            let (mut known, mut ours, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
+            for &probe in probes {
+                let mut slots = self.slots.borrow_mut();
+                match slots.get(&(probe, readout)) {
+                    Some(Slot::Known(answer)) => known.push(answer.clone()),
+                    Some(Slot::Asked(call)) if call.clone().now_or_never().is_none() => {
+                        theirs.push(call.clone());
+                    }
+                    _ => {
+                        slots.insert((probe, readout), Slot::Asked(ended.clone()));
+                        ours.push(probe);
+                    }
+                }
+            }
+            if known.len() == probes.len() {
+                return Ok(known);
+            }
+            if !ours.is_empty() {
+                self.run(&ours, readout).await?;
+            }
+            drop(running);
+            join_all(theirs).await;
+        }
+    }
+
+    async fn run(&self, probes: &[Probe], readout: Readout) -> Result<()> {
+        let answers = self.evaluator.evaluate(probes, readout).await?;
+        ensure!(answers.len() == probes.len(), Device, "The device left some images unanswered.");
+        self.passes.set(self.passes.get() + probes.len());
+        for (&probe, mut values) in probes.iter().zip(answers) {
+            let length = self.lengths[readout as usize].replace(Some(values.len()));
+            ensure!(
+                !values.is_empty() && length.is_none_or(|length| length == values.len()),
+                Device,
+                "The device gave an answer of the wrong length."
+            );
+            ensure!(
+                values.iter().fold(true, |finite, value| finite & value.is_finite()),
+                NotFinite,
+                "The model answered with NaN or infinity. Check its weights and preprocessing."
+            );
+            if readout == Readout::Logits {
+                log_softmax(&mut values);
+            }
+            self.slots.borrow_mut().insert((probe, readout), Slot::Known(Rc::new(values)));
+        }
+        Ok(())
+    }
+}
+
+/// Four lanes at a time: a thousand plain `exp` calls take a tenth of a GPU's pass.
+fn log_softmax(logits: &mut [f32]) {
+    let (lanes, rest) = logits.as_chunks::<4>();
+    let lanes = || lanes.iter().map(|&lane| f32x4::from(lane));
+    let tops = lanes().fold(f32x4::splat(f32::MIN), f32x4::fast_max).to_array();
+    let top = tops.iter().chain(rest).copied().fold(f32::MIN, f32::max);
+    let exp = |lane: f32x4| (lane - top).fast_max(f32x4::splat(-80.0)).exp();
+    let total = lanes().map(exp).sum::<f32x4>().reduce_add()
+        + rest.iter().map(|logit| (logit - top).exp()).sum::<f32>();
+    let log_total = total.ln();
+    logits.iter_mut().for_each(|logit| *logit = *logit - top - log_total);
+}

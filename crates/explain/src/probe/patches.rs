@@ -1,0 +1,107 @@
+//! Sets of patches, and the soft mask that each stands for.
+
+use std::ops::{BitAnd, BitOr, Sub};
+
+use serde::{Deserialize, Serialize};
+
+/// Some of the patches of a square grid. Patch `grid × row + column` is that bit of `bits`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PatchSet {
+    /// Patches along a side, from 2 to 16.
+    pub grid: u8,
+    pub bits: [u32; 8],
+}
+
+impl PatchSet {
+    pub fn new(grid: u8, patches: impl IntoIterator<Item = u8>) -> Self {
+        patches.into_iter().fold(Self { grid, bits: [0; 8] }, Self::with)
+    }
+
+    pub fn full(grid: u8) -> Self {
+        Self::new(grid, (0..u16::from(grid).pow(2)).map(|patch| patch as u8))
+    }
+
+    pub fn with(mut self, patch: u8) -> Self {
+        self.bits[usize::from(patch / 32)] |= 1 << (patch % 32);
+        self
+    }
+
+    pub fn without(mut self, patch: u8) -> Self {
+        self.bits[usize::from(patch / 32)] &= !(1 << (patch % 32));
+        self
+    }
+
+    pub fn contains(self, patch: u8) -> bool {
+        self.bits[usize::from(patch / 32)] >> (patch % 32) & 1 == 1
+    }
+
+    pub fn len(self) -> usize {
+        self.bits.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.bits == [0; 8]
+    }
+
+    pub fn is_subset(self, other: Self) -> bool {
+        (self - other).is_empty()
+    }
+
+    /// The patches, in rising order.
+    pub fn iter(mut self) -> impl Iterator<Item = u8> {
+        std::iter::from_fn(move || {
+            let word = self.bits.iter().position(|&word| word != 0)?;
+            let patch = 32 * word as u8 + self.bits[word].trailing_zeros() as u8;
+            self = self.without(patch);
+            Some(patch)
+        })
+    }
+
+    /// The mask's value at each pixel, row by row. Along an axis, patch `i` peaks at pixel
+    /// `i·(side − 1)/(grid − 1)` and fades to nothing at its neighbours' peaks.
+    pub fn weights(self, width: u32, height: u32) -> Vec<f32> {
+        let between = |pixel: u32, side_px: u32| {
+            let position = (pixel * u32::from(self.grid - 1)) as f32 / (side_px - 1).max(1) as f32;
+            let before = (position as u8).min(self.grid - 2);
+            (before, position - f32::from(before))
+        };
+        let mix = |from: f32, to: f32, share: f32| from + share * (to - from);
+        let widen = |row: u8| -> Vec<f32> {
+            let kept = |column| f32::from(self.contains(row * self.grid + column));
+            let columns = (0..width).map(|x| between(x, width));
+            columns.map(|(left, share)| mix(kept(left), kept(left + 1), share)).collect()
+        };
+        let rows: Vec<_> = (0..self.grid).map(widen).collect();
+        let mut weights = Vec::with_capacity((width * height) as usize);
+        for (top, share) in (0..height).map(|y| between(y, height)) {
+            let pairs = rows[usize::from(top)].iter().zip(&rows[usize::from(top) + 1]);
+            weights.extend(pairs.map(|(&above, &below)| mix(above, below, share)));
+        }
+        weights
+    }
+
+    fn combine(self, other: Self, words: impl Fn(u32, u32) -> u32) -> Self {
+        Self { grid: self.grid, bits: std::array::from_fn(|i| words(self.bits[i], other.bits[i])) }
+    }
+}
+
+impl BitOr for PatchSet {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        self.combine(other, |ours, theirs| ours | theirs)
+    }
+}
+
+impl BitAnd for PatchSet {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        self.combine(other, |ours, theirs| ours & theirs)
+    }
+}
+
+impl Sub for PatchSet {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        self.combine(other, |ours, theirs| ours & !theirs)
+    }
+}

@@ -1,0 +1,75 @@
+//! An explanation as plain data: what views draw, and what is saved and exported.
+
+mod export;
+mod heatmap;
+mod sag;
+mod saved;
+mod statement;
+
+pub use heatmap::{Heatmap, WindowScore};
+pub use sag::{Sag, SagEdge, SagNode, ScoredSet};
+pub(crate) use saved::data_url;
+pub use statement::{Statement, StatementKind};
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use crate::picture::Preprocessing;
+use crate::{Method, Settings};
+
+/// The version of the saved format.
+pub const VERSION: u32 = 1;
+
+/// All that a view needs, without the model.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+#[tsify(missing_as_null)]
+pub struct Explanation {
+    pub version: u32,
+    pub method: Method,
+    pub model: ModelUsed,
+    /// The class explained. The subspace method takes no class, and only records it.
+    pub target: Prediction,
+    /// The five likeliest classes.
+    pub top: Vec<Prediction>,
+    /// How many images this result rests on, whether just run through the model or remembered.
+    pub passes: usize,
+    /// False in a snapshot of a job that has more to do.
+    pub complete: bool,
+    /// As given, with the class, the window and the stride filled in.
+    pub settings: Settings,
+    /// What a reader must know to take the result rightly. Usually nothing.
+    pub statements: Vec<Statement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heatmap: Option<Heatmap>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sag: Option<Sag>,
+    pub pictures: Pictures,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct ModelUsed {
+    pub id: String,
+    pub preprocessing: Preprocessing,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Prediction {
+    pub index: usize,
+    pub label: String,
+    pub probability: f32,
+}
+
+/// PNG `data:` URLs, of the model's input size.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Pictures {
+    pub width: u32,
+    pub height: u32,
+    /// What the model saw.
+    #[tsify(type = "string")]
+    pub input: Arc<str>,
+    /// What showed where that was hidden.
+    #[tsify(type = "string")]
+    pub baseline: Arc<str>,
+}

@@ -1,0 +1,37 @@
+//! Plain words for results that could be misread.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum StatementKind {
+    /// The image is all one colour.
+    PlainImage,
+    /// The target's probability is near zero.
+    UnlikelyTarget,
+    /// The model answered a hidden image with NaN or infinity, so there is no map or graph.
+    NotFinite,
+    /// No window changed the answer.
+    FlatMap,
+    /// The fully hidden image is sufficient, so there is no graph.
+    HiddenSuffices,
+    /// The search found no sufficient set.
+    NoRoot,
+    /// The smallest root has more than half of the patches.
+    MostPatches,
+    /// The roots found are all variations of one.
+    OneExplanation,
+}
+
+impl StatementKind {
+    pub(crate) fn saying(self, message: impl Into<String>) -> Statement {
+        Statement { kind: self, message: message.into() }
+    }
+}

@@ -1,0 +1,196 @@
+//! The way in: one image, one model, and everything asked about them so far.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use crate::error::ensure;
+use crate::methods::{self, Job};
+use crate::picture::{Input, Preprocessing};
+use crate::probe::{Answer, Evaluator, Memory, Probe, Readout, Renderer};
+use crate::report::{Explanation, ModelUsed, Pictures, Prediction, VERSION, data_url};
+use crate::{Class, Error, Refinement, Result, Settings};
+
+/// How many classes an explanation lists.
+const TOP_CLASSES: usize = 5;
+
+/// What a session must know of a model, besides its answers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Classifier {
+    pub id: String,
+    /// A class without a label is called `class N`.
+    pub labels: Vec<String>,
+    pub preprocessing: Preprocessing,
+}
+
+/// A running job's news. It comes after the first batch, then at most ten times a second, and
+/// whenever a root is found.
+#[derive(Debug, Clone, PartialEq, Serialize, Tsify)]
+#[tsify(missing_as_null)]
+pub struct Progress {
+    /// Passes so far in this job.
+    pub done: usize,
+    /// Passes expected in all. Exact for a heatmap, and an estimate for a search.
+    pub total: usize,
+    /// The result so far, fit to show, save or refine.
+    pub explanation: Explanation,
+}
+
+/// Classifies and explains one image. Jobs may run side by side, and share what is known. To stop
+/// one, drop its future: the answers that it had received are kept.
+pub struct Session<E> {
+    memory: Memory<E>,
+    classifier: Classifier,
+    renderer: Renderer,
+    input_url: Arc<str>,
+    baseline_urls: [OnceCell<Arc<str>>; 3],
+}
+
+impl<E: Evaluator> Session<E> {
+    /// `evaluator` must answer probes about `input`.
+    pub fn new(evaluator: E, input: Input, classifier: Classifier) -> Self {
+        Self {
+            memory: Memory::new(evaluator),
+            classifier,
+            input_url: data_url(&input.picture),
+            renderer: Renderer::new(input),
+            baseline_urls: Default::default(),
+        }
+    }
+
+    /// What the model sees, as a PNG `data:` URL.
+    pub fn picture_url(&self) -> &str {
+        &self.input_url
+    }
+
+    /// How many images have really been run through the model, over all jobs.
+    pub fn passes(&self) -> usize {
+        self.memory.passes()
+    }
+
+    /// The `count` likeliest classes, likeliest first.
+    pub async fn classify(&self, count: usize) -> Result<Vec<Prediction>> {
+        Ok(self.classifier.top(&self.log_probabilities().await?, count))
+    }
+
+    /// The result depends on the settings alone, and not on what the session was asked before.
+    pub async fn explain(
+        &self,
+        settings: &Settings,
+        mut on_progress: impl FnMut(Progress),
+    ) -> Result<Explanation> {
+        settings.validate()?;
+        let log_probabilities = self.log_probabilities().await?;
+        let top = self.classifier.top(&log_probabilities, TOP_CLASSES);
+        let index = match &settings.class {
+            Some(class) => self.classifier.index_of(class, log_probabilities.len())?,
+            None => top[0].index,
+        };
+        let Classifier { id, preprocessing, .. } = &self.classifier;
+        let blank = Explanation {
+            version: VERSION,
+            method: settings.method,
+            model: ModelUsed { id: id.clone(), preprocessing: preprocessing.clone() },
+            target: self.classifier.prediction(&log_probabilities, index),
+            top,
+            passes: 0,
+            complete: false,
+            settings: Settings { class: Some(Class::Index(index)), ..settings.clone() },
+            statements: Vec::new(),
+            heatmap: None,
+            sag: None,
+            pictures: self.pictures(settings),
+        };
+        let picture = &self.renderer.input().picture;
+        let job =
+            Job::new(&self.memory, picture, blank, log_probabilities[index], &mut on_progress);
+        methods::explain(job).await
+    }
+
+    /// Takes a structured attention graph further. It may be a snapshot, or saved long ago: none of
+    /// the sets that it holds is scored again.
+    pub async fn refine(
+        &self,
+        explanation: &Explanation,
+        refinement: &Refinement,
+        mut on_progress: impl FnMut(Progress),
+    ) -> Result<Explanation> {
+        explanation.validate()?;
+        let input = self.renderer.input();
+        ensure!(
+            explanation.model.id == self.classifier.id && explanation.input()? == *input,
+            Saved,
+            "This explanation is of another image, or was made with another model ({}).",
+            explanation.model.id
+        );
+        let mut blank = explanation.clone();
+        let sag = blank.sag.take().ok_or_else(|| {
+            Error::Settings("Only a structured attention graph can be taken further.".into())
+        })?;
+        let log_probabilities = self.log_probabilities().await?;
+        let class = Class::Index(blank.target.index);
+        let log_target =
+            log_probabilities[self.classifier.index_of(&class, log_probabilities.len())?];
+        let job = Job::new(&self.memory, &input.picture, blank, log_target, &mut on_progress);
+        methods::refine(job, &sag, refinement).await
+    }
+
+    async fn log_probabilities(&self) -> Result<Answer> {
+        Ok(self.memory.answers(&[Probe::default()], Readout::Logits).await?.remove(0))
+    }
+
+    fn pictures(&self, settings: &Settings) -> Pictures {
+        let baseline = self.renderer.baseline_picture(settings.baseline);
+        let url = self.baseline_urls[settings.baseline as usize].get_or_init(|| data_url(baseline));
+        let (width, height) = (baseline.width, baseline.height);
+        Pictures { width, height, input: self.input_url.clone(), baseline: url.clone() }
+    }
+}
+
+impl Classifier {
+    fn prediction(&self, log_probabilities: &[f32], index: usize) -> Prediction {
+        let label = self.labels.get(index).cloned().unwrap_or_else(|| format!("class {index}"));
+        Prediction { index, label, probability: log_probabilities[index].exp() }
+    }
+
+    fn top(&self, log_probabilities: &[f32], count: usize) -> Vec<Prediction> {
+        let mut order: Vec<usize> = (0..log_probabilities.len()).collect();
+        order.sort_by(|&a, &b| log_probabilities[b].total_cmp(&log_probabilities[a]));
+        order.iter().take(count).map(|&index| self.prediction(log_probabilities, index)).collect()
+    }
+
+    fn index_of(&self, class: &Class, classes: usize) -> Result<usize> {
+        let index = match class {
+            Class::Index(index) => *index,
+            Class::Label(name) => self.index_of_label(name)?,
+        };
+        ensure!(
+            index < classes,
+            Settings,
+            "There is no class {index}: this model has classes 0 to {}.",
+            classes - 1
+        );
+        Ok(index)
+    }
+
+    /// Looks among whole labels, then among the names within them, and last takes it as an index.
+    fn index_of_label(&self, name: &str) -> Result<usize> {
+        let wanted = name.trim().to_lowercase();
+        let is_wanted = |text: &str| text.trim().to_lowercase() == wanted;
+        let matching = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            (0..self.labels.len()).filter(|&index| test(&self.labels[index])).collect()
+        };
+        let mut found = matching(&is_wanted);
+        if found.is_empty() {
+            found = matching(&|label| label.split(',').any(is_wanted));
+        }
+        match found[..] {
+            [index] => Ok(index),
+            [] => wanted.parse().map_err(|_| format!("This model has no class called “{name}”.")),
+            _ => Err(format!("“{name}” names the classes {found:?}. Give one of these numbers.")),
+        }
+        .map_err(Error::Settings)
+    }
+}
