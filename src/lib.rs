@@ -1,1 +1,3 @@
+//! Keyhole's engine, and its binding to JavaScript.
 
+pub mod engine;

@@ -1,0 +1,69 @@
+//! What a device adds to burn: kernels that take and give burn's tensors.
+
+use std::{ops::Range, sync::Arc};
+
+use burn::tensor::{Device, Int, Tensor};
+use keyhole_explain::{
+    Result,
+    probe::{Probe, Renderer, Transform},
+};
+use keyhole_kernels::{Geometry, Tile};
+
+use super::{
+    batch::{Batch, Dims},
+    plan::Kernel,
+};
+
+/// One step of a Plan, with its weights on the device.
+pub type Layer = Box<dyn Fn(Launch) -> Batch + Send + Sync>;
+
+/// Draws probes of one image, given their transforms, into the launch's target tiles.
+pub type Painter = Box<dyn Fn(&[Probe], &[Option<Transform>], Launch) -> Batch + Send + Sync>;
+
+pub trait Backend: Send + Sync {
+    fn device(&self) -> &Device;
+
+    /// The size of the largest value that a batch should make, for a model of this size.
+    fn batch_bytes(&self, weight_bytes: u64) -> u64;
+
+    /// Fails if the device cannot hold a value of this size.
+    fn check_fits(&self, name: &str, bytes: u64) -> Result<()>;
+
+    fn layer(&self, kernel: Kernel) -> Layer;
+
+    /// Reads a value's tiles and the reference's whole map; see [`keyhole_kernels::splice`].
+    fn splice(&self, launch: Launch) -> Batch;
+
+    fn painter(&self, renderer: Arc<Renderer>) -> Painter;
+}
+
+/// The arguments of one call of a kernel.
+pub struct Launch<'a> {
+    pub inputs: Vec<Batch>,
+    /// The result's.
+    pub dims: Dims,
+    /// Every tile of the batch, and the same on the device.
+    pub tiles: &'a [Tile],
+    pub device_tiles: &'a Tensor<1, Int>,
+    /// Which of them are the first input's, and which the result's.
+    pub source: Range<usize>,
+    pub target: Range<usize>,
+}
+
+impl Launch<'_> {
+    pub fn geometry(&self) -> Geometry<'_> {
+        Geometry {
+            source: &self.tiles[self.source.clone()],
+            target: &self.tiles[self.target.clone()],
+        }
+    }
+
+    pub fn channels(&self) -> usize {
+        self.dims[self.dims.len() - 1]
+    }
+
+    /// For a splice, the width of the reference's map.
+    pub fn reference_width(&self) -> usize {
+        self.inputs[1].dims()[self.dims.len() - 2]
+    }
+}

@@ -1,0 +1,51 @@
+//! Finds a WebGPU adapter that is worth using, and hands it to burn.
+
+use burn::tensor::{Device, wgpu::WgpuSetup};
+
+/// Names that software adapters go by, for platforms that do not flag them.
+const SOFTWARE_NAMES: [&str; 3] = ["swiftshader", "llvmpipe", "microsoft basic render"];
+
+/// Gives the device and its name, or a sentence on why there is none.
+pub async fn open(allow_software: bool) -> Result<(Device, String), String> {
+    let in_browser = cfg!(target_arch = "wasm32");
+    if in_browser && !wgpu::util::is_browser_webgpu_supported().await {
+        return Err("This browser offers no WebGPU adapter.".into());
+    }
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::PRIMARY,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
+    let adapter = instance.request_adapter(&options).await.map_err(|_| "No GPU was found.")?;
+
+    let info = adapter.get_info();
+    let name = if info.name.is_empty() { "WebGPU".into() } else { info.name };
+    let is_software = info.device_type == wgpu::DeviceType::Cpu
+        || SOFTWARE_NAMES.iter().any(|known| name.to_lowercase().contains(known));
+    if is_software && !allow_software {
+        return Err(
+            "The only WebGPU adapter is a software one, which is slower than the CPU.".into()
+        );
+    }
+    // In wasm, CubeCL panics without timestamps, although nothing here asks for one.
+    let timestamps = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+    if in_browser && timestamps.is_empty() {
+        return Err("This GPU lacks WebGPU's timestamp-query feature, which burn needs.".into());
+    }
+
+    let failed = |error: &dyn std::fmt::Display| format!("The GPU would not start: {error}.");
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: adapter.features() & (timestamps | wgpu::Features::SUBGROUP),
+        required_limits: adapter.limits(),
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        ..Default::default()
+    };
+    let (device, queue) =
+        adapter.request_device(&descriptor).await.map_err(|error| failed(&error))?;
+    let setup = WgpuSetup { instance, adapter, device, queue, backend: info.backend };
+    let device = Device::wgpu_options().setup(setup).init().map_err(|error| failed(&error))?;
+    Ok((device, name))
+}

@@ -1,0 +1,89 @@
+//! Kernels for WebGPU, written in CubeCL, on burn's GPU tensors.
+//!
+//! Sizes are arguments rather than constants, so a model needs only a handful of shaders: compiling
+//! one costs more than running it over a whole map.
+
+mod activation;
+mod adapter;
+mod attention;
+mod buffer;
+mod channelwise;
+mod conv;
+mod paint;
+mod rows;
+mod splice;
+mod tile;
+
+use std::sync::Arc;
+
+use burn::tensor::Device;
+use keyhole_explain::{Error, Result, probe::Renderer};
+
+use self::buffer::Context;
+use super::{
+    backend::{Backend, Launch, Layer, Painter},
+    batch::Batch,
+    plan::Kernel,
+};
+
+/// The largest buffer that every WebGPU device can bind. Keeping to it also bounds a batch's memory.
+const BINDING_BYTES: u64 = 128 << 20;
+
+pub struct Gpu {
+    device: Device,
+    context: Context,
+}
+
+impl Gpu {
+    /// Gives the GPU and its name, or a sentence on why there is none.
+    pub async fn open(allow_software: bool) -> std::result::Result<(Self, String), String> {
+        let (device, name) = adapter::open(allow_software).await?;
+        Ok((Self { context: Context::new(&device), device }, name))
+    }
+}
+
+impl Backend for Gpu {
+    fn device(&self) -> &Device {
+        &self.device
+    }
+
+    fn batch_bytes(&self, _: u64) -> u64 {
+        BINDING_BYTES
+    }
+
+    fn check_fits(&self, name: &str, bytes: u64) -> Result<()> {
+        let limit = self.context.client.properties().memory.max_page_size;
+        if bytes <= limit {
+            return Ok(());
+        }
+        Err(Error::Device(format!(
+            "The model is too large for this GPU: layer \"{name}\" needs a buffer of {} MiB, and the limit is {} MiB. Use the CPU, or a smaller input size.",
+            bytes.div_ceil(1 << 20),
+            limit >> 20,
+        )))
+    }
+
+    fn layer(&self, kernel: Kernel) -> Layer {
+        let context = self.context.clone();
+        match kernel {
+            Kernel::Conv(conv) if conv.spec.is_depthwise() => {
+                channelwise::depthwise(context, &conv)
+            }
+            Kernel::Conv(conv) => conv::layer(context, &conv),
+            Kernel::Pool { kind, window } => channelwise::pool(context, kind, window),
+            Kernel::Mean { rows, width } => rows::mean(context, rows, width),
+            Kernel::LayerNorm { weight, bias, epsilon } => {
+                rows::layer_norm(context, &weight.data, &bias.data, epsilon)
+            }
+            Kernel::Attention { spec, bias } => attention::layer(context, spec, bias.as_ref()),
+        }
+    }
+
+    fn splice(&self, launch: Launch) -> Batch {
+        splice::splice(&self.context, &launch)
+    }
+
+    fn painter(&self, renderer: Arc<Renderer>) -> Painter {
+        paint::painter(self.context.clone(), renderer)
+    }
+}

@@ -1,0 +1,97 @@
+//! Runs a Graph on burn, on the GPU or the CPU.
+//!
+//! An [`Engine`] holds a model's weights. A [`Subject`] holds one image, and answers probes about it.
+
+mod backend;
+mod batch;
+mod cpu;
+mod device;
+mod gpu;
+mod pace;
+mod plain;
+mod plan;
+mod profile;
+mod program;
+mod reuse;
+mod subject;
+
+pub use device::{Device, DeviceChoice, DeviceInfo, DeviceKind};
+pub use profile::StepCost;
+pub use subject::Subject;
+
+use std::sync::Arc;
+
+use keyhole_explain::{Error, Result, picture::Input, probe::Readout};
+use keyhole_model::graph::Graph;
+
+use self::{pace::Pace, plain::Plain, plan::Plan, program::Program};
+
+/// A model on a device. Clones share the weights.
+#[derive(Clone)]
+pub struct Engine(Arc<Loaded>);
+
+struct Loaded {
+    device: Device,
+    /// Channels, height and width.
+    input_shape: [usize; 3],
+    path: Path,
+    pace: Pace,
+}
+
+enum Path {
+    Fast(Program),
+    Plain(Plain),
+}
+
+impl Engine {
+    /// Folds, fuses and packs the graph for the device.
+    pub fn new(graph: Graph, device: &Device) -> Result<Self> {
+        Self::load(graph, device, |graph| Ok(Path::Fast(Program::new(Plan::new(graph), device)?)))
+    }
+
+    /// Runs the graph as it is, one burn operation per node. Tests compare [`Self::new`] with it.
+    pub fn plain(graph: Graph, device: &Device) -> Result<Self> {
+        Self::load(graph, device, |graph| Ok(Path::Plain(Plain::new(graph, device.burn()))))
+    }
+
+    fn load(
+        graph: Graph,
+        device: &Device,
+        path: impl FnOnce(Graph) -> Result<Path>,
+    ) -> Result<Self> {
+        let input_shape = graph.nodes[0].shape[..].try_into().expect("an image has three axes");
+        let (path, pace) = (path(graph)?, Pace::new(device.info().kind));
+        Ok(Self(Arc::new(Loaded { device: device.clone(), input_shape, path, pace })))
+    }
+
+    pub fn subject(&self, input: Input) -> Result<Subject> {
+        let shape =
+            [input.channels.len(), input.picture.height as usize, input.picture.width as usize];
+        if shape != self.0.input_shape {
+            return Err(self.wrong_input(&format!("{}×{}×{}", shape[0], shape[1], shape[2])));
+        }
+        Ok(Subject::new(self.clone(), input))
+    }
+
+    /// Runs images that are already normalised, laid out as images × channels × height × width.
+    pub async fn run(&self, images: &[f32], readout: Readout) -> Result<Vec<Vec<f32>>> {
+        let image_len = batch::len(&self.0.input_shape);
+        if images.is_empty() || !images.len().is_multiple_of(image_len) {
+            return Err(self.wrong_input(&format!("{} numbers", images.len())));
+        }
+        let dims = batch::dims(images.len() / image_len, &self.0.input_shape);
+        let images = batch::upload(images.to_vec(), dims, self.0.device.burn());
+        batch::download(match &self.0.path {
+            Path::Fast(program) => program.run_whole(batch::channels_last(images), readout),
+            Path::Plain(plain) => plain.run(images, readout),
+        })
+        .await
+    }
+
+    fn wrong_input(&self, given: &str) -> Error {
+        let [channels, height, width] = self.0.input_shape;
+        Error::Device(format!(
+            "The model takes images of {channels}×{height}×{width}, but was given {given}."
+        ))
+    }
+}
