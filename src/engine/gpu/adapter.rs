@@ -1,6 +1,7 @@
 //! Finds a WebGPU adapter that is worth using, and hands it to burn.
 
 use burn::tensor::{Device, wgpu::WgpuSetup};
+use wgpu::Features;
 
 /// Names that software adapters go by, for platforms that do not flag them.
 const SOFTWARE_NAMES: [&str; 3] = ["swiftshader", "llvmpipe", "microsoft basic render"];
@@ -31,14 +32,16 @@ pub async fn open(allow_software: bool) -> Result<(Device, String), String> {
         );
     }
     // In wasm, CubeCL panics without timestamps, although nothing here asks for one.
-    let timestamps = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
-    if in_browser && timestamps.is_empty() {
+    if in_browser && !adapter.features().contains(Features::TIMESTAMP_QUERY) {
         return Err("This GPU lacks WebGPU's timestamp-query feature, which burn needs.".into());
     }
 
     let failed = |error: &dyn std::fmt::Display| format!("The GPU would not start: {error}.");
     let descriptor = wgpu::DeviceDescriptor {
-        required_features: adapter.features() & (timestamps | wgpu::Features::SUBGROUP),
+        // CubeCL takes whatever the adapter offers to be enabled.
+        required_features: adapter.features()
+            - Features::MAPPABLE_PRIMARY_BUFFERS
+            - Features::all_experimental_mask(),
         required_limits: adapter.limits(),
         memory_hints: wgpu::MemoryHints::MemoryUsage,
         ..Default::default()
