@@ -1,3 +1,26 @@
 //! Every model as one [`graph::Graph`], and the readers that make one from a checkpoint.
+//!
+//! [`Source::resolve`] says which files to fetch, and [`Model::load`] reads them. Nothing here
+//! touches the network or the file system.
 
+pub mod agreement;
+pub mod catalogue;
+mod checkpoint;
+mod config;
+mod description;
+mod error;
+mod family;
+mod file;
 pub mod graph;
+mod labels;
+mod model;
+mod onnx;
+mod recipe;
+mod source;
+
+pub use description::{Description, ModelOptions, PreprocessingEdits};
+pub use error::{Error, ModelErrorKind, Result};
+pub use file::ModelFile;
+pub use labels::parse_labels;
+pub use model::Model;
+pub use source::{Download, Source, Wanted};

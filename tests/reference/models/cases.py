@@ -44,7 +44,7 @@ def seed_weights(model, shape, seed=0):
         if norms:
             model(torch.from_numpy(images(*shape, count=6)))
         for norm in norms:
-            norm.running_var.mul_(torch.empty_like(norm.running_var).uniform_(1.0, 1.5)).add_(0.01)
+            norm.running_var.mul_(torch.empty_like(norm.running_var).uniform_(0.8, 1.1)).add_(0.003)
     return model.eval()
 
 

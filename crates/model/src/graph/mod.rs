@@ -2,9 +2,18 @@
 //!
 //! Shapes and axes describe one image. The batch axis is implicit, and no operation can see it.
 
+mod array;
+mod builder;
+mod layers;
 mod op;
+mod scalar;
+mod shape;
 
+pub use builder::Builder;
 pub use op::{Attention, Binary, Conv, Op, Pool, PoolKind, Reduction, Unary, Window};
+
+pub(crate) use array::{permuted_indices, strided_indices, strides};
+pub(crate) use shape::{broadcast, element_count, is_permutation};
 
 use std::sync::Arc;
 
@@ -22,6 +31,32 @@ pub struct Graph {
     pub features: Value,
     /// One score per class before softmax, of shape `[classes]`.
     pub logits: Value,
+}
+
+impl Graph {
+    /// The model's input: `[channels, height, width]`.
+    pub fn input_shape(&self) -> [usize; 3] {
+        [0, 1, 2].map(|axis| self.nodes[0].shape[axis])
+    }
+
+    /// The size of all weights as f32.
+    pub fn weight_bytes(&self) -> usize {
+        let arrays = self.nodes.iter().flat_map(|node| match &node.op {
+            Op::Constant(array) => [Some(array), None],
+            Op::Conv(Conv { weight, bias, .. }) | Op::Linear { weight, bias } => {
+                [Some(weight), bias.as_ref()]
+            }
+            Op::LayerNorm { weight, bias, .. } => [Some(weight), Some(bias)],
+            Op::Attention(attention) => [attention.bias.as_ref(), None],
+            _ => [None, None],
+        });
+        arrays.flatten().map(|array| size_of_val(&array.data[..])).fold(0, usize::saturating_add)
+    }
+
+    /// The last convolution or linear layer, whose input is [`Graph::features`].
+    pub fn last_layer(&self) -> Option<&Node> {
+        self.nodes.iter().rfind(|node| matches!(node.op, Op::Conv(_) | Op::Linear { .. }))
+    }
 }
 
 #[derive(Debug, Clone)]

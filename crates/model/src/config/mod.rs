@@ -1,0 +1,103 @@
+//! What the small files beside the weights say.
+
+mod timm;
+mod transformers;
+
+use keyhole_explain::picture::Preprocessing;
+use serde_json::Value;
+
+use crate::file::json;
+use crate::labels::{from_json, parse_labels};
+use crate::{Error, ModelFile, Result};
+
+#[derive(Debug, Default)]
+pub struct Config {
+    pub architecture: Architecture,
+    pub preprocessing: Option<Preprocessing>,
+    pub labels: Option<Vec<String>>,
+    /// The names of the files that turned out to say nothing.
+    pub unused: Vec<String>,
+}
+
+/// What a checkpoint's tensors cannot tell. An ONNX file needs none of it.
+#[derive(Debug, Default)]
+pub struct Architecture {
+    pub name: Option<String>,
+    pub heads: Option<usize>,
+    pub window: Option<usize>,
+    pub epsilon: Option<f32>,
+    /// A setting that changes what the model computes, and that no reader follows.
+    pub unsupported: Option<String>,
+}
+
+impl Config {
+    pub fn read(files: &[ModelFile]) -> Result<Self> {
+        let mut config = Self::default();
+        // A file of labels goes before those in a config.
+        let mut own_labels = None;
+        for file @ ModelFile { name, bytes } in files {
+            if file.has_extension(&["txt", "csv", "names", "labels"]) {
+                own_labels = Some(parse_labels(name, bytes)?);
+            } else if !file.has_extension(&["json"]) {
+                config.unused.push(name.clone());
+            } else {
+                let json = json(name, bytes)?;
+                let labels = from_json(&json);
+                if config.take_settings(&json).map_err(|cause| Error::bad_file(name, cause))? {
+                    config.labels = labels.or(config.labels);
+                } else if labels.is_some() {
+                    own_labels = labels;
+                } else {
+                    config.unused.push(name.clone());
+                }
+            }
+        }
+        config.labels = own_labels.or(config.labels);
+        Ok(config)
+    }
+
+    /// Whether `json` is a config at all.
+    fn take_settings(&mut self, json: &Value) -> Setting<bool> {
+        if json["architecture"].is_string() {
+            self.architecture = timm::architecture(json);
+            self.preprocessing = timm::preprocessing(json)?.or(self.preprocessing.take());
+        } else if json["model_type"].is_string() {
+            self.architecture = transformers::architecture(json);
+        } else if ["image_mean", "do_resize", "do_normalize"]
+            .iter()
+            .any(|key| json.get(key).is_some())
+        {
+            self.preprocessing = Some(transformers::preprocessing(json)?);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+}
+
+/// A value, or a phrase that says what is wrong with it.
+type Setting<T> = std::result::Result<T, String>;
+
+/// The value of `key` as `parse` reads it, if it is there.
+fn setting<'a, T>(
+    json: &'a Value,
+    key: &str,
+    parse: impl Fn(&'a Value) -> Option<T>,
+) -> Setting<Option<T>> {
+    let value = json.get(key).filter(|value| !value.is_null());
+    value.map(|value| parse(value).ok_or_else(|| format!("{key} cannot be {value}"))).transpose()
+}
+
+fn length<T: TryFrom<u64>>(value: &Value) -> Option<T> {
+    value.as_u64()?.try_into().ok()
+}
+
+/// A number for each colour, or one for all.
+fn colours(value: &Value) -> Option<[f32; 3]> {
+    let list = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    match list.iter().map(|number| Some(number.as_f64()? as f32)).collect::<Option<Vec<_>>>()?[..] {
+        [all] => Some([all; 3]),
+        [red, green, blue] => Some([red, green, blue]),
+        _ => None,
+    }
+}

@@ -1,0 +1,104 @@
+//! Why a model was refused, as sentences that a person can act on.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+const EXPORT_TO_ONNX: &str = "Export it to ONNX, and load that instead:
+    model.eval()
+    example = torch.zeros(1, 3, 224, 224)  # the size that it was trained on
+    torch.onnx.export(model, (example,), \"model.onnx\")";
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("“{0}” is not a hub id such as timm/resnet18.a1_in1k, a URL or a path.")]
+    BadSource(String),
+    #[error(
+        "{file} does not have the checksum that the catalogue lists: it is damaged, or has been replaced."
+    )]
+    Checksum { file: String },
+    #[error("{file} cannot be read: {cause}.")]
+    BadFile { file: String, cause: String },
+    #[error("None of the files ({0}) holds a model: expected .safetensors, .pth or .onnx.")]
+    NoWeights(String),
+    #[error("{0} and {1} both hold a model: load one at a time.")]
+    SeveralModels(String, String),
+    #[error("The model keeps its weights in {0}: load the two files together.")]
+    MissingFile(String),
+    #[error("This model is not supported: {0}. {EXPORT_TO_ONNX}")]
+    UnsupportedModel(String),
+    #[error("The ONNX operator {operator} is not supported{detail} (in {layer}).")]
+    UnsupportedOperator { operator: String, detail: String, layer: String },
+    #[error("This is not an image classifier that can be explained: {0}.")]
+    NotClassifier(String),
+    #[error(
+        "These tensors fit several architectures that compute different things: set the architecture to one of {}.",
+        .0.join(", ")
+    )]
+    Ambiguous(Vec<String>),
+    #[error("Wrong shape in {layer}: {problem}.")]
+    Shape { layer: String, problem: String },
+    #[error("The model is too large: {0}.")]
+    TooLarge(String),
+    #[error("There are {labels} labels, but the model has {classes} classes.")]
+    LabelCount { labels: usize, classes: usize },
+    #[error("{0}")]
+    BadPreprocessing(String),
+    #[error("None of the images is among those in the predictions, such as {0}.")]
+    NoImagesInCommon(String),
+}
+
+/// What code can branch on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum ModelErrorKind {
+    BadSource,
+    Checksum,
+    BadFile,
+    MissingFile,
+    UnsupportedModel,
+    UnsupportedOperator,
+    AmbiguousModel,
+    WrongShape,
+    ModelTooLarge,
+    BadLabels,
+    BadPreprocessing,
+}
+
+impl Error {
+    pub fn kind(&self) -> ModelErrorKind {
+        use ModelErrorKind as Kind;
+        match self {
+            Self::BadSource(_) => Kind::BadSource,
+            Self::Checksum { .. } => Kind::Checksum,
+            Self::BadFile { .. } | Self::SeveralModels(..) | Self::NoImagesInCommon(_) => {
+                Kind::BadFile
+            }
+            Self::NoWeights(_) | Self::MissingFile(_) => Kind::MissingFile,
+            Self::UnsupportedModel(_) | Self::NotClassifier(_) => Kind::UnsupportedModel,
+            Self::UnsupportedOperator { .. } => Kind::UnsupportedOperator,
+            Self::Ambiguous(_) => Kind::AmbiguousModel,
+            Self::Shape { .. } => Kind::WrongShape,
+            Self::TooLarge(_) => Kind::ModelTooLarge,
+            Self::LabelCount { .. } => Kind::BadLabels,
+            Self::BadPreprocessing(_) => Kind::BadPreprocessing,
+        }
+    }
+
+    /// The architectures that the user can choose from to get past this error, if any.
+    pub fn choices(&self) -> &[String] {
+        match self {
+            Self::Ambiguous(choices) => choices,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn bad_file(file: &str, cause: impl ToString) -> Self {
+        Self::BadFile { file: file.to_owned(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn damaged(file: &str, cause: impl std::fmt::Display) -> Self {
+        Self::bad_file(file, format!("it is cut short or damaged ({cause})"))
+    }
+}

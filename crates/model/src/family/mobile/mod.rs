@@ -1,0 +1,111 @@
+//! MobileNetV2, MobileNetV3 and the EfficientNets: stages of inverted residual blocks.
+
+mod blocks;
+mod variants;
+
+use super::net::{Net, Padding};
+use super::{Library, Reading, checked_name, choose};
+use crate::checkpoint::Checkpoint;
+use crate::config::Architecture;
+use crate::graph::{Builder, Unary, Value};
+use crate::{Error, Result, recipe};
+use blocks::{Block, Layout};
+use variants::{VARIANTS, Variant};
+
+/// The batch norm epsilon of models that were trained in TensorFlow, or made to match them.
+const TENSORFLOW_EPSILON: f32 = 1e-3;
+
+pub(super) fn read(
+    checkpoint: &Checkpoint,
+    library: Library,
+    architecture: &Architecture,
+) -> Result<Reading> {
+    let layout = match library {
+        Library::Timm => Layout::timm(checkpoint),
+        _ => Layout::torchvision(checkpoint),
+    };
+    let variant = VARIANTS
+        .iter()
+        .find(|variant| variant.fits(checkpoint, &layout.stages))
+        .ok_or_else(|| {
+            let subject = architecture.name.as_deref().unwrap_or("it");
+            Error::UnsupportedModel(format!(
+                "{subject} does not have the blocks of a MobileNetV2, MobileNetV3 or EfficientNet"
+            ))
+        })?;
+    let (name, padding, tensorflow_epsilon, preprocessing);
+    if library == Library::Timm {
+        name = match architecture.name {
+            None if variant.has_tensorflow_twin => {
+                choose(checkpoint, vec![variant.name.to_owned(), format!("tf_{}", variant.name)])?
+            }
+            _ => checked_name(architecture, variant.name, |name| variant.is_called(name))?,
+        };
+        tensorflow_epsilon = name.starts_with("tf_");
+        padding = if tensorflow_epsilon { Padding::Same } else { Padding::Symmetric };
+        preprocessing = recipe::timm(224, 0.875);
+    } else {
+        name = variant.name.to_owned();
+        tensorflow_epsilon = layout.stages[0].len() >= variant.torchvision_tensorflow_depth;
+        padding = Padding::Symmetric;
+        preprocessing = recipe::torchvision(224);
+    }
+    let stem = layout.stem[0];
+    let build = move |net: &mut Net| {
+        net.padding = padding;
+        if tensorflow_epsilon {
+            net.epsilon = TENSORFLOW_EPSILON;
+        }
+        build(net, variant, &layout)
+    };
+    Ok(Reading { name, stem, preprocessing, build: Box::new(build) })
+}
+
+fn build(net: &mut Net, variant: &Variant, layout: &Layout) -> Result<Value> {
+    let activation = Some(variant.activation);
+    let mut x = net.conv_norm(Builder::INPUT, &layout.stem.map(str::to_owned), 2, activation)?;
+    for (index, (stage, blocks)) in variant.stages.iter().zip(&layout.stages).enumerate() {
+        let activation = if index < variant.relu_stages { Unary::Relu } else { variant.activation };
+        for (index, names) in blocks.iter().enumerate() {
+            x = block(
+                net,
+                x,
+                names,
+                if index == 0 { stage.stride } else { 1 },
+                activation,
+                variant.gate,
+            )?;
+        }
+    }
+    x = net.conv_norm(x, &layout.last, 1, activation)?;
+    x = net.graph.global_mean(x)?;
+    if variant.has_hidden_layer {
+        x = net.graph.flatten(x)?;
+        x = net.linear(x, layout.hidden)?;
+        x = net.graph.unary(variant.activation, x)?;
+    }
+    net.classify(x, "classifier")
+}
+
+fn block(
+    net: &mut Net,
+    input: Value,
+    block: &Block,
+    stride: usize,
+    activation: Unary,
+    gate: [Unary; 2],
+) -> Result<Value> {
+    let mut x = input;
+    if let Some(expand) = &block.expand {
+        x = net.conv_norm(x, expand, 1, Some(activation))?;
+    }
+    x = net.conv_norm(x, &block.spatial, stride, Some(activation))?;
+    if let Some(layers) = &block.gate {
+        x = net.gate(x, layers, gate)?;
+    }
+    if let Some(project) = &block.project {
+        x = net.conv_norm(x, project, 1, None)?;
+    }
+    let keeps_shape = stride == 1 && net.graph.shape(x) == net.graph.shape(input);
+    if keeps_shape { net.add(x, input) } else { Ok(x) }
+}

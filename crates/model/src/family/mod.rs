@@ -1,0 +1,158 @@
+//! Readers for checkpoints, which hold weights but no code: one per family of architectures.
+//!
+//! A reader takes widths and depths from the tensors. What tensors cannot tell (padding, epsilon,
+//! head count, window size) comes from the config or the architecture's name, and a name that the
+//! reader does not know is refused.
+
+mod convnext;
+mod mobile;
+mod net;
+mod resnet;
+mod swin;
+mod vgg;
+mod vit;
+
+use keyhole_explain::picture::Preprocessing;
+
+use crate::checkpoint::Checkpoint;
+use crate::config::Architecture;
+use crate::graph::{Graph, Value};
+use crate::{Error, Result};
+use net::Net;
+
+/// Whose names the tensors have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Library {
+    Timm,
+    Torchvision,
+    Transformers,
+}
+
+/// What a reader makes of a checkpoint before it knows the input size.
+struct Reading {
+    name: String,
+    /// The first convolution, which tells the input's channels.
+    stem: &'static str,
+    /// What such models are usually trained with.
+    preprocessing: Preprocessing,
+    build: Box<Build>,
+}
+
+/// Adds the layers, and gives the logits.
+type Build = dyn FnOnce(&mut Net) -> Result<Value>;
+
+type Reader = fn(&Checkpoint, Library, &Architecture) -> Result<Reading>;
+
+/// A tensor that gives each layout away. The first match counts.
+const LAYOUTS: [(&str, Library, Reader); 12] = [
+    ("resnet.embedder.embedder.convolution.weight", Library::Transformers, resnet::read),
+    ("vit.embeddings.cls_token", Library::Transformers, vit::read),
+    ("layer1.0.conv1.weight", Library::Timm, resnet::read),
+    ("cls_token", Library::Timm, vit::read),
+    ("layers.0.blocks.0.attn.logit_scale", Library::Timm, swin::read),
+    ("stages.0.blocks.0.conv_dw.weight", Library::Timm, convnext::read),
+    ("conv_stem.weight", Library::Timm, mobile::read),
+    ("class_token", Library::Torchvision, vit::read),
+    ("features.1.0.attn.logit_scale", Library::Torchvision, swin::read),
+    ("features.1.0.layer_scale", Library::Torchvision, convnext::read),
+    ("features.0.1.running_var", Library::Torchvision, mobile::read),
+    ("features.0.weight", Library::Torchvision, vgg::read),
+];
+
+/// A checkpoint whose architecture is known.
+pub struct Recognised {
+    checkpoint: Checkpoint,
+    reading: Reading,
+    pub notes: Vec<String>,
+}
+
+impl Recognised {
+    pub fn new(mut checkpoint: Checkpoint, architecture: &Architecture) -> Result<Self> {
+        let found = LAYOUTS.iter().find_map(|&(marker, library, read)| {
+            Some((prefixes(&checkpoint, marker), library, read)).filter(|found| !found.0.is_empty())
+        });
+        let (copies, library, read) = found.ok_or_else(|| unknown_family(architecture))?;
+        if let Some(setting) = &architecture.unsupported {
+            return Err(Error::UnsupportedModel(format!("its config sets {setting}")));
+        }
+        let prefix = main_copy(&copies)?;
+        let mut notes = Vec::new();
+        if copies.len() > 1 {
+            notes
+                .push(format!("The weights are those under “{prefix}”, not their moving average."));
+        }
+        checkpoint.narrow(prefix, &copies);
+        let reading = read(&checkpoint, library, architecture)?;
+        if architecture.name.is_none() {
+            notes.push(format!("From its tensors, the model was taken to be {}.", reading.name));
+        }
+        Ok(Self { checkpoint, reading, notes })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.reading.name
+    }
+
+    pub fn usual_preprocessing(&self) -> Preprocessing {
+        self.reading.preprocessing.clone()
+    }
+
+    pub fn build(self, [height, width]: [usize; 2]) -> Result<Graph> {
+        let channels = self.checkpoint.length(&format!("{}.weight", self.reading.stem), 1)?;
+        let mut net = Net::new(self.checkpoint, [channels, height, width])?;
+        let logits = (self.reading.build)(&mut net)?;
+        net.weights.finish(&self.reading.name)?;
+        net.graph.finish(logits)
+    }
+}
+
+/// What stands before `marker` in each copy of the model, such as `state_dict.module.`. Sorted.
+fn prefixes(checkpoint: &Checkpoint, marker: &str) -> Vec<String> {
+    let prefixes = checkpoint.names().filter_map(|name| name.strip_suffix(marker));
+    let whole = prefixes.filter(|prefix| prefix.is_empty() || prefix.ends_with('.'));
+    let mut prefixes: Vec<_> = whole.map(str::to_owned).collect();
+    prefixes.sort();
+    prefixes
+}
+
+fn main_copy(copies: &[String]) -> Result<&str> {
+    let averaged = |copy: &str| copy.split(['.', '_']).any(|word| word == "ema");
+    let trained: Vec<_> = copies.iter().filter(|copy| !averaged(copy)).collect();
+    match (copies, &trained[..]) {
+        ([only], _) => Ok(only),
+        (_, [only]) => Ok(only),
+        _ => Err(Error::UnsupportedModel(format!(
+            "it holds several networks ({})",
+            copies.join(", ")
+        ))),
+    }
+}
+
+fn unknown_family(architecture: &Architecture) -> Error {
+    let subject = architecture.name.as_deref().unwrap_or("it");
+    Error::UnsupportedModel(format!(
+        "{subject} is not a VGG, ResNet, ViT, Swin-V2, MobileNet, EfficientNet or ConvNeXt as timm or \
+         torchvision name their tensors"
+    ))
+}
+
+/// The architecture's name if `known` accepts it, or `fallback` if it has none.
+fn checked_name(
+    architecture: &Architecture,
+    fallback: &str,
+    known: impl Fn(&str) -> bool,
+) -> Result<String> {
+    match &architecture.name {
+        Some(name) if known(name) => Ok(name.clone()),
+        Some(name) => Err(Error::UnsupportedModel(format!(
+            "{name} is not a variant of {fallback} that we know"
+        ))),
+        None => Ok(fallback.to_owned()),
+    }
+}
+
+/// Picks among architectures that have the same tensors, by the longest name in the file's hint.
+fn choose(checkpoint: &Checkpoint, choices: Vec<String>) -> Result<String> {
+    let named = choices.iter().filter(|choice| checkpoint.hint.contains(*choice));
+    named.max_by_key(|choice| choice.len()).cloned().ok_or(Error::Ambiguous(choices))
+}

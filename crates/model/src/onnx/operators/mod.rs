@@ -1,0 +1,71 @@
+//! The operators, each in terms of the few things that [`Importer`] can do to a tensor.
+
+mod constants;
+mod indexing;
+mod layers;
+mod pointwise;
+mod shapes;
+mod windows;
+
+use super::call::Call;
+use super::file::is_standard;
+use super::tensor::{Importer, Tensor};
+use crate::Result;
+use crate::graph::{Binary, PoolKind, Reduction, Unary};
+
+impl Importer {
+    /// The operator's outputs. Those that only matter in training are left out.
+    pub fn operate(&mut self, call: &Call) -> Result<Vec<Tensor>> {
+        if !is_standard(call.node.domain.as_deref()) {
+            return Err(call.unsupported("from outside the standard set"));
+        }
+        let output = match call.operator() {
+            "Conv" => self.conv(call),
+            "MaxPool" => self.pool(call, PoolKind::Max),
+            "AveragePool" => self.pool(call, PoolKind::Mean),
+            "GlobalMaxPool" => self.global_pool(call, Reduction::Max),
+            "GlobalAveragePool" => self.global_pool(call, Reduction::Mean),
+            "Gemm" => self.gemm(call),
+            "MatMul" => self.matmul(call.input(0)?, call.input(1)?),
+            "BatchNormalization" => self.batch_norm(call),
+            "InstanceNormalization" => self.instance_norm(call),
+            "LayerNormalization" => self.layer_norm(call),
+            "Softmax" => self.softmax(call),
+            "LogSoftmax" => self.softmax(call).and_then(|x| self.unary(Unary::Log, &x)),
+            "ReduceMean" | "ReduceSum" | "ReduceMax" | "ReduceProd" | "ReduceL2"
+            | "ReduceSumSquare" => self.reduction(call),
+
+            "Add" | "Sum" => self.combine(call, Binary::Add),
+            "Sub" => self.combine(call, Binary::Sub),
+            "Mul" => self.combine(call, Binary::Mul),
+            "Div" => self.combine(call, Binary::Div),
+            "Max" => self.combine(call, Binary::Max),
+            "Min" => self.combine(call, Binary::Min),
+
+            "Identity" | "Dropout" => call.input(0).cloned(),
+            "Cast" | "CastLike" => self.cast(call),
+            "Reshape" => self.reshape_to_input(call),
+            "Flatten" => self.flatten(call),
+            "Squeeze" => self.squeeze(call),
+            "Unsqueeze" => self.unsqueeze(call),
+            "Transpose" => self.transpose(call),
+            "Concat" => {
+                self.concat(&call.inputs.iter().flatten().collect::<Vec<_>>(), call.axis(0)?)
+            }
+            "Expand" => self.expand(call),
+            "Tile" => self.tile(call),
+
+            "Gather" => self.gather_input(call),
+            "Slice" => self.slice(call),
+            "Split" => return self.split(call),
+            "Pad" => self.pad(call),
+            "Resize" => self.resize(call),
+
+            _ => match self.pointwise(call)? {
+                Some(output) => Ok(output),
+                None => self.on_constants(call),
+            },
+        };
+        Ok(vec![output?])
+    }
+}

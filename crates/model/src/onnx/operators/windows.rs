@@ -1,0 +1,111 @@
+//! Convolutions and pools, over images or over sequences, which are images of one row.
+
+use super::{Call, Importer, Tensor};
+use crate::Result;
+use crate::graph::{Builder, Conv, Op, PoolKind, Reduction, Value, Window};
+
+impl Importer {
+    pub(super) fn conv(&mut self, call: &Call) -> Result<Tensor> {
+        let weight = call.constant(1)?.array();
+        let bias = call.optional_constant(2)?.map(|bias| bias.array());
+        let (channels, kernel) = weight.shape.split_at(weight.shape.len().min(2));
+        let window = window(call, kernel)?;
+        let weight = weight.reshaped(&[channels, &window.size].concat());
+        let groups = call.lengths(&[call.int("group", 1)])?[0];
+        self.on_image(call, |graph, x| {
+            graph.push(Op::Conv(Conv { weight, bias, window, groups }), &[x])
+        })
+    }
+
+    pub(super) fn pool(&mut self, call: &Call, kind: PoolKind) -> Result<Tensor> {
+        let mut window = window(call, &call.lengths(&call.required_list("kernel_shape", 1)?)?)?;
+        if window.dilation != [1, 1] {
+            return Err(call.unsupported("with dilation"));
+        }
+        let extra = if call.int("ceil_mode", 0) == 1 {
+            ceil_padding(&window, sides(call)?)
+        } else {
+            [0, 0]
+        };
+        window.after = [0, 1].map(|axis| window.after[axis].saturating_add(extra[axis]));
+        let counts_padding = call.int("count_include_pad", 0) == 1;
+        let uncounted =
+            if counts_padding { [[0, 0], extra] } else { [window.before, window.after] };
+        self.on_image(call, |graph, x| match kind {
+            PoolKind::Max => graph.pool(kind, x, window),
+            PoolKind::Mean => graph.mean_pool(x, window, uncounted),
+        })
+    }
+
+    pub(super) fn global_pool(&mut self, call: &Call, kind: Reduction) -> Result<Tensor> {
+        let x = call.input(0)?;
+        self.reduce(kind, x, &(2..x.rank()).collect::<Vec<_>>())
+    }
+
+    /// Builds on the first input as `[channels, height, width]`.
+    fn on_image(
+        &mut self,
+        call: &Call,
+        build: impl FnOnce(&mut Builder, Value) -> Result<Value>,
+    ) -> Result<Tensor> {
+        let (x, sides) = (call.input(0)?, sides(call)?);
+        if x.constant().is_some() || x.shape()[0] != self.batch {
+            return Err(call.unsupported("on anything but one map for each image"));
+        }
+        let image = self.reshape(x, &[&x.shape()[..2], &sides].concat())?;
+        let output = self.apply(&[&image], &[1, 2, 3], |graph, x, _| build(graph, x[0]))?;
+        if x.rank() == 3 { self.without_axes(&output, &[2]) } else { Ok(output) }
+    }
+}
+
+/// The first input's height and width.
+fn sides(call: &Call) -> Result<[usize; 2]> {
+    match *call.input(0)?.shape() {
+        [_, _, width @ (1..)] => Ok([1, width]),
+        [_, _, height @ (1..), width @ (1..)] => Ok([height, width]),
+        _ => Err(call.unsupported("in this number of dimensions")),
+    }
+}
+
+fn window(call: &Call, kernel: &[usize]) -> Result<Window> {
+    let sides = sides(call)?;
+    let pair = |values: &[usize], default: usize| match *values {
+        [] => Ok([default; 2]),
+        [horizontal] if call.input(0)?.rank() == 3 => Ok([default, horizontal]),
+        [vertical, horizontal] if call.input(0)?.rank() == 4 => Ok([vertical, horizontal]),
+        _ => Err(call.wrong("its window does not have its input's dimensions")),
+    };
+    let list = |name| call.lengths(call.attribute(name).map_or(&[], |attribute| &attribute.ints));
+    let pads = list("pads")?;
+    let (before, after) = pads.split_at(pads.len() / 2);
+    let window = Window {
+        size: pair(kernel, 1)?,
+        stride: pair(&list("strides")?, 1)?,
+        dilation: pair(&list("dilations")?, 1)?,
+        before: pair(before, 0)?,
+        after: pair(after, 0)?,
+    };
+    let same = window.padded_same(sides);
+    match call.text("auto_pad", "NOTSET") {
+        "NOTSET" | "VALID" | "" => Ok(window),
+        "SAME_UPPER" => Ok(same),
+        "SAME_LOWER" => Ok(Window { before: same.after, after: same.before, ..same }),
+        other => Err(call.unsupported(&format!("with {other}"))),
+    }
+}
+
+/// The padding that lets one more window in, if that window would start inside the image.
+fn ceil_padding(window: &Window, sides: [usize; 2]) -> [usize; 2] {
+    [0, 1].map(|axis| {
+        let (end, stride) =
+            (window.before[axis].saturating_add(sides[axis]), window.stride[axis].max(1));
+        let padded = end.saturating_add(window.after[axis]);
+        let last_start =
+            padded.saturating_sub(window.size[axis]).div_ceil(stride).saturating_mul(stride);
+        if last_start < end {
+            last_start.saturating_add(window.size[axis]).saturating_sub(padded)
+        } else {
+            0
+        }
+    })
+}
