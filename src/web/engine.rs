@@ -1,0 +1,87 @@
+//! The device, a model on it, and one image on that.
+
+use std::rc::Rc;
+
+use js_sys::{Float32Array, Promise};
+use keyhole_explain::picture::Preprocessing;
+use keyhole_explain::probe::Evaluator;
+use tsify::Ts;
+use wasm_bindgen::prelude::*;
+
+use super::boundary::{Result, from_js, from_ts, promise, to_js, to_ts};
+use super::{Model, evaluator, picture};
+use crate::engine::{self, DeviceChoice, DeviceInfo};
+
+#[wasm_bindgen]
+pub struct Device(engine::Device);
+
+#[wasm_bindgen]
+impl Device {
+    /// The GPU can be opened once per wasm instance.
+    pub async fn open(choice: Ts<DeviceChoice>) -> Result<Device> {
+        Ok(Self(engine::Device::open(from_ts(choice, "device")?).await?))
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn info(&self) -> Ts<DeviceInfo> {
+        to_ts(self.0.info())
+    }
+}
+
+#[wasm_bindgen]
+pub struct Engine(engine::Engine);
+
+#[wasm_bindgen]
+impl Engine {
+    /// Takes the model's weights, so the model cannot be used afterwards.
+    #[wasm_bindgen(constructor)]
+    pub fn new(model: Model, device: &Device) -> Result<Engine> {
+        Ok(Self(engine::Engine::new(model.0.graph, &device.0)?))
+    }
+
+    /// Puts an image from `fitImage` on the device, until the subject is freed.
+    pub fn subject(&self, rgb: Vec<u8>, preprocessing: Ts<Preprocessing>) -> Result<Subject> {
+        let input = picture::input(rgb, &from_ts(preprocessing, "preprocessing")?)?;
+        Ok(Subject(Rc::new(self.0.subject(input)?)))
+    }
+}
+
+/// The `Evaluator` that a session needs.
+#[wasm_bindgen]
+pub struct Subject(Rc<engine::Subject>);
+
+#[wasm_bindgen]
+impl Subject {
+    #[wasm_bindgen(unchecked_return_type = "Promise<Float32Array>")]
+    pub fn evaluate(
+        &self,
+        probes: Vec<String>,
+        #[wasm_bindgen(unchecked_param_type = "Readout")] readout: JsValue,
+    ) -> Promise {
+        let subject = self.0.clone();
+        promise(async move {
+            let (probes, readout) = (evaluator::parse(&probes)?, from_js(readout, "readout")?);
+            let rows = subject.evaluate(&probes, readout).await?;
+            Ok(Float32Array::from(&rows.concat()[..]))
+        })
+    }
+
+    /// What each step of the model costs for these probes.
+    #[wasm_bindgen(unchecked_return_type = "Promise<StepCost[]>")]
+    pub fn profile(
+        &self,
+        probes: Vec<String>,
+        #[wasm_bindgen(unchecked_param_type = "Readout")] readout: JsValue,
+    ) -> Promise {
+        let subject = self.0.clone();
+        promise(async move {
+            let probes = evaluator::parse(&probes)?;
+            Ok(to_js(&subject.profile(&probes, from_js(readout, "readout")?).await?))
+        })
+    }
+
+    #[wasm_bindgen(getter, js_name = batchSize)]
+    pub fn batch_size(&self) -> usize {
+        self.0.batch_size()
+    }
+}

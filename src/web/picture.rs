@@ -1,0 +1,58 @@
+//! From an image file to the pixels that a model sees. They travel between workers as bare RGB.
+
+use keyhole_explain::Error;
+use keyhole_explain::picture::{Input, Picture, Preprocessing};
+use keyhole_explain::probe::Renderer;
+use keyhole_explain::report::Explanation;
+use tsify::Ts;
+use wasm_bindgen::prelude::*;
+
+use super::boundary::{Result, from_ts};
+use super::evaluator;
+
+/// Refuses an image file that is too large, so that it need not be read first.
+#[wasm_bindgen(js_name = checkImageSize)]
+pub fn check_image_size(size_bytes: f64) -> Result<()> {
+    Ok(Picture::check_file_size(size_bytes as u64)?)
+}
+
+/// How many pixels an image file has, from its header alone.
+#[wasm_bindgen(js_name = imagePixelCount)]
+pub fn image_pixel_count(file: &[u8]) -> Result<f64> {
+    Ok(Picture::count_pixels(file)? as f64)
+}
+
+/// Decodes an image file, and fits it to a model's input.
+#[wasm_bindgen(js_name = fitImage)]
+pub fn fit_image(file: &[u8], preprocessing: Ts<Preprocessing>) -> Result<Vec<u8>> {
+    let preprocessing = from_ts(preprocessing, "preprocessing")?;
+    Ok(preprocessing.apply(&Picture::decode(file)?)?.picture.rgb)
+}
+
+/// The pixels that a saved explanation is about.
+#[wasm_bindgen(js_name = savedPixels)]
+pub fn saved_pixels(json: &str) -> Result<Vec<u8>> {
+    Ok(Explanation::from_json(json)?.input()?.picture.rgb)
+}
+
+/// The model's normalised input for each probe, height × width × channels, end to end. With it the
+/// benchmark gives other runtimes the same masks.
+#[wasm_bindgen]
+pub fn render(
+    rgb: Vec<u8>,
+    preprocessing: Ts<Preprocessing>,
+    probes: Vec<String>,
+) -> Result<Vec<f32>> {
+    let renderer = Renderer::new(input(rgb, &from_ts(preprocessing, "preprocessing")?)?);
+    Ok(evaluator::parse(&probes)?.iter().flat_map(|probe| renderer.render(probe)).collect())
+}
+
+pub(super) fn input(rgb: Vec<u8>, preprocessing: &Preprocessing) -> Result<Input> {
+    preprocessing.validate()?;
+    let Preprocessing { width, height, .. } = *preprocessing;
+    if rgb.len() != (3 * width * height) as usize {
+        let message = format!("{} bytes are not the RGB of {width}×{height} pixels.", rgb.len());
+        return Err(Error::Image(message).into());
+    }
+    Ok(preprocessing.input(Picture { width, height, rgb }))
+}

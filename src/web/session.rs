@@ -1,0 +1,136 @@
+//! Classifies and explains one image. Explanations cross as their saved JSON.
+
+use std::pin::pin;
+use std::rc::Rc;
+
+use futures::future::{Either, select};
+use js_sys::{Array, Function, Object, Promise};
+use keyhole_explain::report::Explanation;
+use keyhole_explain::{Classifier, Progress, Refinement, Settings};
+use tsify::Ts;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+use super::boundary::{Result, from_js, from_ts, promise, to_js};
+use super::{JsEvaluator, picture};
+
+#[wasm_bindgen(typescript_custom_section)]
+const WATCHER: &str = r#"
+export interface Watcher {
+    /** Gets each `Progress` as JSON. Only the first has its pictures; the others have "". */
+    onProgress?: (json: string) => void;
+    /** Once this settles, the job stops and gives `undefined`. Its scores are kept. */
+    stopped?: Promise<unknown>;
+}
+"#;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Watcher")]
+    pub type Watcher;
+
+    #[wasm_bindgen(method, getter, js_name = onProgress)]
+    fn on_progress(this: &Watcher) -> Option<Function>;
+
+    #[wasm_bindgen(method, getter)]
+    fn stopped(this: &Watcher) -> Option<Promise>;
+}
+
+#[wasm_bindgen]
+pub struct Session(Rc<keyhole_explain::Session<JsEvaluator>>);
+
+#[wasm_bindgen]
+impl Session {
+    /// `evaluator` answers probes about the image `rgb`. A model's description is a `Classifier`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        evaluator: JsEvaluator,
+        rgb: Vec<u8>,
+        classifier: Ts<Classifier>,
+    ) -> Result<Session> {
+        let classifier = from_ts(classifier, "model")?;
+        let input = picture::input(rgb, &classifier.preprocessing)?;
+        Ok(Self(Rc::new(keyhole_explain::Session::new(evaluator, input, classifier))))
+    }
+
+    /// What the model sees, as a PNG `data:` URL.
+    #[wasm_bindgen(getter)]
+    pub fn picture(&self) -> String {
+        self.0.picture_url().into()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<Prediction[]>")]
+    pub fn classify(&self, count: usize) -> Promise {
+        let session = self.0.clone();
+        promise(async move { Ok(to_js(&session.classify(count).await?)) })
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<string | undefined>")]
+    pub fn explain(&self, settings: Ts<Settings>, watcher: Option<Watcher>) -> Promise {
+        let (session, watcher) = (self.0.clone(), watcher.unwrap_or_else(Watcher::none));
+        promise(async move {
+            let settings = read_settings(settings.into())?;
+            watcher.watch(session.explain(&settings, watcher.reporter())).await
+        })
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<string | undefined>")]
+    pub fn refine(
+        &self,
+        json: String,
+        refinement: Ts<Refinement>,
+        watcher: Option<Watcher>,
+    ) -> Promise {
+        let (session, watcher) = (self.0.clone(), watcher.unwrap_or_else(Watcher::none));
+        promise(async move {
+            let explanation = Explanation::from_json(&json)?;
+            let refinement = from_ts(refinement, "refinement")?;
+            watcher.watch(session.refine(&explanation, &refinement, watcher.reporter())).await
+        })
+    }
+}
+
+impl Watcher {
+    fn none() -> Self {
+        Object::new().unchecked_into()
+    }
+
+    fn reporter(&self) -> impl FnMut(Progress) {
+        let (on_progress, mut pictures_sent) = (self.on_progress(), false);
+        move |mut progress| {
+            let Some(on_progress) = &on_progress else { return };
+            if std::mem::replace(&mut pictures_sent, true) {
+                let pictures = &mut progress.explanation.pictures;
+                (pictures.input, pictures.baseline) = Default::default();
+            }
+            let json = serde_json::to_string(&progress).expect("progress is plain data");
+            if let Err(error) = on_progress.call1(&JsValue::UNDEFINED, &json.into()) {
+                web_sys::console::error_1(&error);
+            }
+        }
+    }
+
+    async fn watch(
+        &self,
+        job: impl Future<Output = keyhole_explain::Result<Explanation>>,
+    ) -> Result<Option<String>> {
+        let Some(stopped) = self.stopped() else { return Ok(Some(job.await?.to_json())) };
+        match select(JsFuture::from(stopped), pin!(job)).await {
+            Either::Left(_) => Ok(None),
+            Either::Right((explanation, _)) => Ok(Some(explanation?.to_json())),
+        }
+    }
+}
+
+/// Reads each setting alone first, so that a refusal can name it. `undefined` means the default.
+fn read_settings(given: JsValue) -> Result<Settings> {
+    let entries = Object::entries(&Object::assign(&Object::new(), given.unchecked_ref()));
+    let entries = entries.filter(&mut |entry, _, _| !Array::from(&entry).get(1).is_undefined());
+    let read = |entries: &Array, name: &str| {
+        from_js(Object::from_entries(entries).expect("these are entries").into(), name)
+    };
+    for entry in entries.iter() {
+        read(&Array::of1(&entry), &Array::from(&entry).get(0).as_string().unwrap_or_default())?;
+    }
+    read(&entries, "settings")
+}
