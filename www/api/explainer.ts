@@ -1,0 +1,209 @@
+import { proxy } from "comlink";
+import type {
+  Agreement,
+  Description,
+  DeviceChoice,
+  DeviceInfo,
+  Explanation,
+  Fit,
+  ModelOptions,
+  Prediction,
+  Settings,
+} from "../wasm/keyhole.js";
+import { wording } from "../wording.js";
+import { Crew, checkWorkerCount, type Engines, type Member } from "./crew.js";
+import { abortable, either, KeyholeError } from "./errors.js";
+import { type DownloadOptions, type Fetched, fetchModel } from "./model-files.js";
+import {
+  type CallOptions,
+  type ClassifyOptions,
+  freshId,
+  type JobOptions,
+  RemoteSession,
+  runJob,
+  type Session,
+} from "./session.js";
+
+export interface ExplainerOptions extends ModelOptions, DownloadOptions {
+  /** A hub id, a URL, a path, or the model's files. MobileNetV3-Large by default. */
+  model?: string | URL | File[];
+  device?: DeviceChoice;
+  /** For the CPU. By default as many as cores and memory allow. */
+  workers?: number;
+  fit?: Fit;
+}
+
+export interface OpenOptions extends CallOptions {
+  fit?: Fit;
+}
+
+export interface CheckOptions extends OpenOptions {
+  onProgress?: (passes: number) => void;
+}
+
+/** One model on one device. */
+export interface Explainer {
+  readonly model: Description;
+  readonly device: DeviceInfo & { workers: number };
+  classify(image: Blob, options?: ClassifyOptions & OpenOptions): Promise<Prediction[]>;
+  explain(image: Blob, options?: Settings & JobOptions & OpenOptions): Promise<Explanation>;
+  /** Keeps an image, or a saved explanation's, and its scores for several questions. */
+  open(image: Blob | Explanation, options?: OpenOptions): Promise<Session>;
+  /** Changes the preprocessing, but for its size, or the labels, for images opened from now on. */
+  edit(edits: Omit<ModelOptions, "architecture">, options?: CallOptions): Promise<void>;
+  /** Reads labels from text, JSON or a hub config. */
+  readLabels(file: File, options?: CallOptions): Promise<string[]>;
+  /** Compares the model's top classes with a CSV of the user's own. */
+  checkPredictions(csv: File, images: File[], options?: CheckOptions): Promise<Agreement>;
+  /** The wasm memory of each engine worker, which is also its peak. */
+  memoryBytes(options?: CallOptions): Promise<number[]>;
+  /** Ends the workers, and with them every job. */
+  dispose(): void;
+}
+
+export async function createExplainer(options: ExplainerOptions = {}): Promise<Explainer> {
+  checkWorkerCount(options.workers);
+  const crew = new Crew();
+  const signal = either(crew.ended, options.signal);
+  try {
+    return await abortable(start(crew, { ...options, signal }), signal);
+  } catch (error) {
+    crew.end(error);
+    throw error;
+  }
+}
+
+async function start(crew: Crew, options: ExplainerOptions): Promise<Explainer> {
+  const { model = "", device = "auto", workers, architecture, labels, fit } = options;
+  const coordinator = await crew.hire();
+  let [id, fetched]: [string, Fetched[]] = ["", []];
+  if (Array.isArray(model)) {
+    id = nameOf(model);
+  } else {
+    const source = await coordinator.resolveSource(String(model));
+    [id, fetched] = [source.id, await fetchModel(source, options)];
+  }
+  const files = Array.isArray(model)
+    ? model.map((file) => ({ file }))
+    : fetched.map(({ file, download }) => ({ file, download }));
+  const preprocessing = { ...options.preprocessing, ...(fit && { fit }) };
+  const order = { id, files, options: { architecture, labels, preprocessing } };
+
+  const engines = await crew.startEngines(order, device, workers).catch(async (thrown: unknown) => {
+    const isDamaged = ["checksum", "bad-file"].includes(KeyholeError.from(thrown).kind);
+    if (isDamaged) await Promise.all(fetched.map((file) => file.forget()));
+    throw thrown;
+  });
+  for (const file of fetched) void file.keep();
+  await crew.connect(coordinator, engines);
+  return new RemoteExplainer(crew, coordinator, engines);
+}
+
+/** Dropped files go by the name of the largest, or of the ONNX file whose side file that is. */
+function nameOf(files: File[]): string {
+  const [largest] = files.toSorted((a, b) => b.size - a.size);
+  return largest?.name.replace(/[._]data$/, "") ?? "";
+}
+
+class RemoteExplainer implements Explainer {
+  model: Description;
+  readonly device: Explainer["device"];
+  readonly #crew: Crew;
+  readonly #coordinator: Member;
+  readonly #engines: Engines;
+
+  constructor(crew: Crew, coordinator: Member, engines: Engines) {
+    this.model = engines.description;
+    this.device = { ...engines.device, workers: engines.members.length };
+    this.#crew = crew;
+    this.#coordinator = coordinator;
+    this.#engines = engines;
+  }
+
+  classify(image: Blob, options: ClassifyOptions & OpenOptions = {}): Promise<Prediction[]> {
+    return this.#once(image, options, (session) => session.classify(options));
+  }
+
+  explain(image: Blob, { fit, ...job }: Settings & JobOptions & OpenOptions = {}) {
+    return this.#once(image, { fit, signal: job.signal }, (session) => session.explain(job));
+  }
+
+  async open(image: Blob | Explanation, { fit, signal }: OpenOptions = {}): Promise<Session> {
+    signal?.throwIfAborted();
+    const id = freshId();
+    const session = new RemoteSession(this.#coordinator, id, this.#crew.ended);
+    let opened: Promise<void>;
+    if (image instanceof Blob) {
+      opened = this.#coordinator.open(id, image, this.#fitted(fit));
+    } else if (image?.model?.id === this.model.id) {
+      const { preprocessing } = image.model;
+      opened = this.#coordinator.open(id, JSON.stringify(image), { ...this.model, preprocessing });
+    } else {
+      throw new KeyholeError("image", wording.errors.notAnImage);
+    }
+    try {
+      await this.#call(opened, signal);
+      return session;
+    } catch (error) {
+      const close = () => session.close();
+      opened.then(close, close);
+      throw error;
+    }
+  }
+
+  async edit({ preprocessing = {}, labels }: ModelOptions, { signal }: CallOptions = {}) {
+    const edited = this.#coordinator.editDescription(this.model, { preprocessing, labels });
+    this.model = await this.#call(edited, signal);
+  }
+
+  readLabels(file: File, { signal }: CallOptions = {}): Promise<string[]> {
+    return this.#call(this.#coordinator.readLabels(file), signal);
+  }
+
+  checkPredictions(csv: File, images: File[], { fit, signal, onProgress }: CheckOptions = {}) {
+    const stop = either(this.#crew.ended, signal);
+    const report = (passes: number) => stop.aborted || onProgress?.(passes);
+    const check = this.#crew.withSpare(async (spare) => {
+      await this.#crew.connect(spare, this.#engines);
+      let ended: Promise<unknown> | undefined;
+      try {
+        return await runJob(spare, stop, (job) => {
+          const agreement = spare.agree(job, csv, images, this.#fitted(fit), proxy(report));
+          ended = agreement.catch(() => undefined);
+          return agreement;
+        });
+      } finally {
+        // Even when stopped, the spare must first take its image off the engines.
+        await ended;
+      }
+    });
+    return abortable(check, stop);
+  }
+
+  memoryBytes({ signal }: CallOptions = {}): Promise<number[]> {
+    return this.#call(Promise.all(this.#engines.members.map((it) => it.memoryBytes())), signal);
+  }
+
+  dispose(): void {
+    this.#crew.end(new KeyholeError("closed", wording.errors.closed));
+  }
+
+  #call<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+    return abortable(work, either(this.#crew.ended, signal));
+  }
+
+  #fitted(fit?: Fit): Description {
+    return fit
+      ? { ...this.model, preprocessing: { ...this.model.preprocessing, fit } }
+      : this.model;
+  }
+
+  async #once<T>(image: Blob, options: OpenOptions, ask: (session: Session) => Promise<T>) {
+    const session = await this.open(image, options);
+    try {
+      return await ask(session);
+    } finally {
+      session.close();
+    }
+  }
+}

@@ -1,0 +1,110 @@
+import { proxy } from "comlink";
+import type { Explanation, Prediction, Progress, Refinement, Settings } from "../wasm/keyhole.js";
+import { wording } from "../wording.js";
+import type { Task } from "../workers/coordinator.js";
+import type { Member } from "./crew.js";
+import { abortable, either, KeyholeError } from "./errors.js";
+
+const TOP_CLASSES = 5;
+
+export interface CallOptions {
+  /** Stops the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface ClassifyOptions extends CallOptions {
+  /** How many classes to give. Five by default. */
+  count?: number;
+}
+
+export interface JobOptions extends CallOptions {
+  /** Gets the result so far, at most about ten times a second. */
+  onProgress?: (progress: Progress) => void;
+}
+
+/** One image, and every score known about it. Its jobs may run side by side. */
+export interface Session {
+  /** What the model sees, as a PNG `data:` URL. */
+  picture(options?: CallOptions): Promise<string>;
+  classify(options?: ClassifyOptions): Promise<Prediction[]>;
+  explain(options?: Settings & JobOptions): Promise<Explanation>;
+  /** Takes a structured attention graph further. */
+  refine(graph: Explanation, refinement: Refinement, options?: JobOptions): Promise<Explanation>;
+  /** Frees the image and its scores, and stops its jobs. */
+  close(): void;
+}
+
+let lastId = 0;
+
+/** @internal A number for a session or a job, which the coordinator knows it by. */
+export function freshId(): number {
+  return ++lastId;
+}
+
+/** @internal Waits for a job of the coordinator's, and stops it if the signal comes first. */
+export async function runJob<T>(
+  coordinator: Member,
+  signal: AbortSignal,
+  start: (job: number) => Promise<T>,
+): Promise<T> {
+  signal.throwIfAborted();
+  const job = freshId();
+  try {
+    return await abortable(start(job), signal);
+  } finally {
+    if (signal.aborted) void coordinator.stop(job);
+  }
+}
+
+/** @internal */
+export class RemoteSession implements Session {
+  readonly #coordinator: Member;
+  readonly #id: number;
+  readonly #life = new AbortController();
+  readonly #ended: AbortSignal;
+
+  constructor(coordinator: Member, id: number, crewEnded: AbortSignal) {
+    this.#coordinator = coordinator;
+    this.#id = id;
+    this.#ended = either(crewEnded, this.#life.signal);
+  }
+
+  picture({ signal }: CallOptions = {}): Promise<string> {
+    return abortable(this.#coordinator.picture(this.#id), either(this.#ended, signal));
+  }
+
+  classify({ count = TOP_CLASSES, signal }: ClassifyOptions = {}): Promise<Prediction[]> {
+    return abortable(this.#coordinator.classify(this.#id, count), either(this.#ended, signal));
+  }
+
+  explain({ signal, onProgress, ...settings }: Settings & JobOptions = {}): Promise<Explanation> {
+    return this.#run({ settings }, { signal, onProgress });
+  }
+
+  refine(graph: Explanation, refinement: Refinement, options: JobOptions = {}) {
+    return this.#run({ json: JSON.stringify(graph), refinement }, options);
+  }
+
+  close(): void {
+    this.#life.abort(new KeyholeError("closed", wording.errors.closed));
+    void this.#coordinator.close(this.#id);
+  }
+
+  async #run(task: Task, { signal, onProgress }: JobOptions): Promise<Explanation> {
+    const stop = either(this.#ended, signal);
+    // Only the first snapshot brings the pictures.
+    let pictures: Explanation["pictures"] | undefined;
+    const report = (json: string) => {
+      if (stop.aborted) return;
+      const progress: Progress = JSON.parse(json);
+      pictures ??= progress.explanation.pictures;
+      progress.explanation.pictures = pictures;
+      // A fault in the caller's code is reported as theirs, and does not end the job.
+      queueMicrotask(() => onProgress?.(progress));
+    };
+    const json = await runJob(this.#coordinator, stop, (job) =>
+      this.#coordinator.run(this.#id, job, task, onProgress && proxy(report)),
+    );
+    return JSON.parse(json as string);
+  }
+}

@@ -1,0 +1,29 @@
+// The one script that every worker runs. What it is asked makes it the coordinator, an engine, or
+// a decoder that is thrown away after one photo.
+
+import { expose } from "comlink";
+import init, { reportPanics } from "../wasm/keyhole.js";
+import * as coordinator from "./coordinator.js";
+import { fitFile } from "./decoder.js";
+import { loadModel, serveProbes } from "./engine.js";
+
+let memory: WebAssembly.Memory | undefined;
+
+const calls = {
+  async start(module: WebAssembly.Module): Promise<void> {
+    ({ memory } = await init({ module_or_path: module }));
+    reportPanics();
+  },
+  /** Wasm memory never shrinks, so this is also its peak. */
+  memoryBytes: (): number => memory?.buffer.byteLength ?? 0,
+  ...coordinator,
+  loadModel,
+  serveProbes,
+  fitFile,
+};
+
+export type WorkerCalls = typeof calls;
+
+// A panic inside a Rust future settles no promise of ours. As an error it reaches the page.
+addEventListener("unhandledrejection", (event) => reportError(event.reason));
+expose(calls);

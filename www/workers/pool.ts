@@ -1,0 +1,92 @@
+// Shares the probes of every job among the engine workers.
+
+export interface Order<Worker> {
+  probes: string[];
+  /** The most probes that a worker is given at once. */
+  batchSize: number;
+  /** Runs some of the probes on one worker: a row of numbers for each, end to end. */
+  work(worker: Worker, batch: string[]): Promise<Float32Array>;
+}
+
+interface Request<Worker> extends Order<Worker> {
+  /** How many of the probes have gone to a worker, and how many have come back. */
+  sent: number;
+  answered: number;
+  rows?: Float32Array;
+  resolve(rows: Float32Array): void;
+  reject(reason: unknown): void;
+}
+
+interface Lane<Worker> {
+  worker: Worker;
+  batchesInFlight: number;
+}
+
+export class Pool<Worker> {
+  readonly #lanes: Lane<Worker>[];
+  readonly #depth: number;
+  #queue: Request<Worker>[] = [];
+
+  /** `depth` is how many batches a worker may hold at once. */
+  constructor(workers: Worker[], depth: number) {
+    this.#lanes = workers.map((worker) => ({ worker, batchesInFlight: 0 }));
+    this.#depth = depth;
+  }
+
+  get workers(): Worker[] {
+    return this.#lanes.map((lane) => lane.worker);
+  }
+
+  /** A row for each probe, in order. A lone probe is someone's click, and goes first. */
+  run(order: Order<Worker>): Promise<Float32Array> {
+    if (order.probes.length === 0) return Promise.resolve(new Float32Array());
+    return new Promise((resolve, reject) => {
+      const request = { ...order, sent: 0, answered: 0, resolve, reject };
+      if (order.probes.length === 1) this.#queue.unshift(request);
+      else this.#queue.push(request);
+      this.#dispatch();
+    });
+  }
+
+  /** Gives up on the order for this very array, if some of it is still waiting for a worker. */
+  withdraw(probes: string[]): void {
+    const request = this.#queue.find((request) => request.probes === probes);
+    if (request) this.#fail(request, new Error("The probes were withdrawn."));
+  }
+
+  #dispatch(): void {
+    for (let request = this.#queue[0]; request; request = this.#queue[0]) {
+      const lane = this.#lanes.reduce((a, b) => (b.batchesInFlight < a.batchesInFlight ? b : a));
+      if (lane.batchesInFlight >= this.#depth) return;
+      // Batches shrink towards the end of a round, so that all workers finish together.
+      const waiting = this.#queue.reduce((sum, it) => sum + it.probes.length - it.sent, 0);
+      const share = Math.ceil(waiting / (2 * this.#lanes.length - 1));
+      void this.#send(lane, request, Math.min(share, request.batchSize));
+    }
+  }
+
+  async #send(lane: Lane<Worker>, request: Request<Worker>, count: number): Promise<void> {
+    const start = request.sent;
+    const batch = request.probes.slice(start, start + count);
+    request.sent += batch.length;
+    if (request.sent === request.probes.length) this.#queue.shift();
+    lane.batchesInFlight += 1;
+    try {
+      const rows = await request.work(lane.worker, batch);
+      const width = rows.length / batch.length;
+      request.rows ??= new Float32Array(width * request.probes.length);
+      request.rows.set(rows, width * start);
+      request.answered += batch.length;
+      if (request.answered === request.probes.length) request.resolve(request.rows);
+    } catch (reason) {
+      this.#fail(request, reason);
+    }
+    lane.batchesInFlight -= 1;
+    this.#dispatch();
+  }
+
+  #fail(request: Request<Worker>, reason: unknown): void {
+    this.#queue = this.#queue.filter((other) => other !== request);
+    request.reject(reason);
+  }
+}
