@@ -1,0 +1,68 @@
+// What the user's choices mean for the request.
+
+import type { Settings } from "../wasm/keyhole.js";
+import type { ImageSource } from "./image-source.js";
+import type { ModelRequest } from "./model-slot.js";
+import type { Request, Workbench } from "./workbench.js";
+
+/** Why the file chooser was opened. A drop has no purpose, and is judged by its names. */
+export type Purpose = "image" | "model" | "labels" | "predictions";
+
+const IMAGE = /\.(jpe?g|mpo|png|webp|gif|bmp|tiff?|avif|hei[cf]|svg|keyhole\.json)$/i;
+const WEIGHTS = /\.(safetensors|onnx|pth?|pth\.tar|bin|ckpt)$/i;
+const LABELS = /(label|class|synset|config).*\.(txt|json)$/i;
+const CSV = /\.csv$/i;
+
+export function chooseSettings(bench: Workbench, settings: Settings): void {
+  bench.ask({ settings: { ...bench.request.settings, ...settings } });
+}
+
+export function chooseImage(bench: Workbench, image: ImageSource): void {
+  bench.ask(withImage(bench.request, image));
+}
+
+export function chooseModel(bench: Workbench, model: ModelRequest["model"]): void {
+  bench.ask(withModel(bench.request, model), true);
+}
+
+export function editModel(bench: Workbench, edits: ModelRequest): void {
+  const { model, savedModel } = bench.request;
+  const edited = { ...(savedModel ?? model), ...edits };
+  bench.ask({ model: edited, savedModel: undefined, fit: edits.preprocessing?.fit }, true);
+}
+
+export function takeFiles(bench: Workbench, files: File[], purpose?: Purpose): void {
+  const [first] = files;
+  if (!first) return;
+  const named = (pattern: RegExp) => files.filter(({ name }) => pattern.test(name));
+  const [images, [csv]] = [named(IMAGE), named(CSV)];
+  const asImage = (file: File): ImageSource => ({ name: file.name, origin: file });
+
+  if (purpose === "model" || named(WEIGHTS).length > 0) {
+    const parts = files.filter((file) => !images.includes(file));
+    const request = withModel(bench.request, parts.length > 0 ? parts : files);
+    bench.ask(images[0] && parts[0] ? withImage(request, asImage(images[0])) : request, true);
+  } else if (purpose === "predictions" || (csv && images.length > 0)) {
+    bench.checkPredictions(
+      csv,
+      files.filter((file) => file !== csv),
+    );
+  } else if (purpose === "labels" || (images.length === 0 && LABELS.test(first.name))) {
+    bench.useLabels(first);
+  } else {
+    chooseImage(bench, asImage(images[0] ?? first));
+  }
+}
+
+/** The class and the marked patches belong to the photo before. */
+function withImage(request: Request, image: ImageSource): Request {
+  const settings = { ...request.settings, class: undefined, require: [], forbid: [] };
+  return { ...request, image, settings, savedModel: undefined, classHint: undefined };
+}
+
+/** Another model has other classes, and perhaps another size. */
+function withModel(request: Request, source: ModelRequest["model"]): Request {
+  const { device, workers } = request.model;
+  const settings = { ...request.settings, class: undefined, window: undefined, stride: undefined };
+  return { ...request, model: { model: source, device, workers }, savedModel: undefined, settings };
+}

@@ -1,0 +1,81 @@
+// Reads the element's attributes. What is not valid is passed on as it is, for the core to refuse.
+
+import type { DeviceChoice, Fit, Settings } from "../wasm/keyhole.js";
+import { imageAt } from "./image-source.js";
+import { sample } from "./samples.js";
+import type { Request } from "./workbench.js";
+
+const asText = (text: string) => text;
+const asNumber = (text: string) => (Number.isNaN(Number(text)) ? text : Number(text));
+const asNumbers = (text: string) => text.split(",").map(asNumber);
+
+const SETTINGS = {
+  method: asText,
+  baseline: asText,
+  seed: asNumber,
+  window: asNumber,
+  stride: asNumber,
+  views: asNumber,
+  search: asText,
+  grid: asNumber,
+  passes: asNumber,
+  seconds: asNumber,
+  require: asNumbers,
+  forbid: asNumbers,
+} satisfies Record<Exclude<keyof Settings, "class">, (text: string) => unknown>;
+
+const MODEL = ["model", "device", "workers", "architecture"];
+
+export const ATTRIBUTES = [
+  "src",
+  "sample",
+  "fit",
+  "class",
+  "target",
+  ...MODEL,
+  ...Object.keys(SETTINGS),
+];
+
+/** What the `changed` attributes alter in a request. The user's other choices stay. */
+export function readAttributes(
+  element: Element,
+  changed: Set<string>,
+  request: Request,
+): Partial<Request> {
+  const text = (name: string) => element.getAttribute(name)?.trim() || undefined;
+  const read = (name: string, parse: (text: string) => unknown) => {
+    const given = text(name);
+    return given === undefined ? undefined : parse(given);
+  };
+  const hasChanged = (...names: string[]) => names.some((name) => changed.has(name));
+  const unconfirmed = element.hasAttribute("ask-first");
+  const changes: Partial<Request> = {};
+  const settings: Record<string, unknown> = {};
+
+  if (hasChanged("src", "sample")) {
+    const [src, name] = [text("src"), text("sample")];
+    const image = src ? imageAt(src, unconfirmed) : name ? sample(name) : request.image;
+    Object.assign(changes, { image, savedModel: undefined });
+  }
+  if (hasChanged(...MODEL)) {
+    const [model, architecture] = [text("model"), text("architecture")];
+    const [device, workers] = [text("device") as DeviceChoice, read("workers", Number) as number];
+    changes.model = { model, architecture, device, workers, unconfirmed };
+  }
+  if (hasChanged("fit")) changes.fit = text("fit") as Fit;
+
+  // Another image or model starts from the attributes again. `class` is also HTML's own, so unless
+  // it is a number it is only a hint; `target` always names the class to explain.
+  const isFresh = hasChanged("src", "sample", "model");
+  const isStyling = !text("target") && typeof read("class", asNumber) !== "number";
+  if (isFresh || hasChanged("target") || (hasChanged("class") && !isStyling)) {
+    settings.class = isStyling ? undefined : (read("target", asNumber) ?? read("class", asNumber));
+    changes.classHint = isStyling ? text("class") : undefined;
+  }
+  for (const [name, parse] of Object.entries(SETTINGS)) {
+    const isPatches = parse === asNumbers;
+    if (hasChanged(name) || (isFresh && isPatches)) settings[name] = read(name, parse);
+  }
+  if (Object.keys(settings).length > 0) changes.settings = { ...request.settings, ...settings };
+  return changes;
+}

@@ -1,0 +1,143 @@
+// <keyhole-explainer>: joins the attributes, the user's files and the views to a workbench.
+
+import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
+import { classesView } from "../views/classes.js";
+import { methodsView } from "../views/methods.js";
+import { modelLine, modelView } from "../views/model.js";
+import { photoView } from "../views/photo.js";
+import { resultView } from "../views/result.js";
+import { settingsView } from "../views/settings.js";
+import { sourcesView } from "../views/sources.js";
+import { statusView } from "../views/status.js";
+import styles from "../views/styles/index.css?inline";
+import type { Local, View } from "../views/view.js";
+import type { Explanation } from "../wasm/keyhole.js";
+import { wording } from "../wording.js";
+import { type Purpose, takeFiles } from "./actions.js";
+import { ATTRIBUTES, readAttributes } from "./attributes.js";
+import { type State, Workbench } from "./workbench.js";
+
+const ACCEPTED: Record<Purpose, string> = {
+  image: "image/*,.json",
+  model: "",
+  labels: ".txt,.json",
+  predictions: "image/*,.csv",
+};
+
+export class ExplainerElement extends LitElement {
+  static override styles = unsafeCSS(styles);
+
+  static override get observedAttributes(): string[] {
+    // biome-ignore lint/complexity/noThisInStatic: Lit prepares the class that its getter is called on.
+    return [...super.observedAttributes, ...ATTRIBUTES];
+  }
+
+  readonly #bench = new Workbench(() => {
+    // At once, so that nobody who has just asked for something reads the `done` of what came before.
+    if (this.getAttribute("state") !== this.state) this.setAttribute("state", this.state);
+    this.requestUpdate();
+  });
+  readonly #changedAttributes = new Set<string>();
+  #local: Local = { marking: "forbid", budgetUnit: "passes", focusedPatch: 0 };
+  #purpose?: Purpose;
+  #wasInterrupted = false;
+  #connection?: AbortController;
+
+  get state(): State {
+    return this.#bench.state;
+  }
+
+  get explanation(): Explanation | undefined {
+    return this.#bench.shown?.result;
+  }
+
+  override attributeChangedCallback(name: string, before: string | null, now: string | null): void {
+    if (before === now) return;
+    this.#changedAttributes.add(name);
+    this.requestUpdate();
+  }
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.setAttribute("state", this.state);
+    this.#connection = new AbortController();
+    this.#listenForFiles(this.#connection.signal);
+    if (this.#wasInterrupted) this.#bench.ask({});
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#connection?.abort();
+    this.#wasInterrupted = this.#bench.activity !== undefined;
+    this.#bench.release();
+  }
+
+  override willUpdate(): void {
+    if (!this.isConnected || this.#changedAttributes.size === 0) return;
+    const bench = this.#bench;
+    const changes = readAttributes(this, this.#changedAttributes, bench.request);
+    this.#changedAttributes.clear();
+    if (!this.hasUpdated && changes.model) bench.assume(changes.model);
+    if (Object.keys(changes).length > 0) bench.ask(changes);
+  }
+
+  override render(): TemplateResult {
+    const view: View = {
+      bench: this.#bench,
+      local: this.#local,
+      set: (changes) => this.#setLocal(changes),
+      pickFiles: (purpose) => this.#pickFiles(purpose),
+    };
+    return html`
+      <input type="file" multiple hidden aria-label=${wording.photo.file} @change=${this.#takePicked} />
+      ${sourcesView(view)}
+      <div class="workspace">
+        <div class="subject">${photoView(view)} ${classesView(view)} ${modelLine(view)}</div>
+        <div class="findings">
+          ${modelView(view)} ${methodsView(view)} ${settingsView(view)} ${statusView(view)}
+          ${resultView(view)}
+        </div>
+      </div>
+      ${this.#local.dragging ? html`<div class="drop-veil"><p>${wording.photo.dropHere}</p></div>` : nothing}
+    `;
+  }
+
+  #setLocal(changes: Partial<Local>): void {
+    this.#local = { ...this.#local, ...changes };
+    this.requestUpdate();
+  }
+
+  #pickFiles(purpose: Purpose): void {
+    const input = this.renderRoot.querySelector("input[type=file]") as HTMLInputElement;
+    this.#purpose = purpose;
+    input.accept = ACCEPTED[purpose];
+    input.click();
+  }
+
+  readonly #takePicked = (event: Event): void => {
+    const input = event.target as HTMLInputElement;
+    takeFiles(this.#bench, [...(input.files ?? [])], this.#purpose);
+    this.#purpose = undefined;
+    input.value = "";
+  };
+
+  /** An element that is the whole page takes what is dropped or pasted anywhere on it. */
+  #listenForFiles(signal: AbortSignal): void {
+    const area: GlobalEventHandlers = this.hasAttribute("whole-page") ? this.ownerDocument : this;
+    const take = (event: Event, files: FileList | undefined) => {
+      this.#setLocal({ dragging: false });
+      if (!files?.length) return;
+      event.preventDefault();
+      takeFiles(this.#bench, [...files]);
+    };
+    const hover = (event: DragEvent) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      if (!this.#local.dragging) this.#setLocal({ dragging: true });
+    };
+    area.addEventListener("dragover", hover, { signal });
+    area.addEventListener("dragleave", () => this.#setLocal({ dragging: false }), { signal });
+    area.addEventListener("drop", (event) => take(event, event.dataTransfer?.files), { signal });
+    area.addEventListener("paste", (event) => take(event, event.clipboardData?.files), { signal });
+  }
+}

@@ -1,0 +1,40 @@
+// Where a photo comes from, and what it turns out to be: an image, or a saved explanation.
+
+import { askFirst, fetchOk, readBody, toUrl } from "../api/download.js";
+import type { DownloadOptions } from "../api/model-files.js";
+import { readSaved } from "../api/saved.js";
+import type { Explanation } from "../wasm/keyhole.js";
+
+export interface ImageSource {
+  name: string;
+  credit?: string;
+  origin: Blob | string;
+  /** It came from a link, so the user must agree before another site is contacted. */
+  unconfirmed?: boolean;
+  /** Once it has been read. */
+  content?: Blob | Explanation;
+}
+
+export function imageAt(address: string, unconfirmed = false): ImageSource {
+  const isPath = !/^(data|blob):/.test(address);
+  const name = (isPath && address.split(/[?#]/)[0]?.split("/").pop()) || "";
+  return { name, origin: address, unconfirmed };
+}
+
+export async function readImage(
+  { origin, unconfirmed }: ImageSource,
+  { signal, allowRequest }: DownloadOptions,
+): Promise<Blob | Explanation> {
+  let file = origin;
+  if (typeof file === "string") {
+    const url = toUrl(file);
+    if (unconfirmed) await askFirst(url, allowRequest);
+    file = await readBody(await fetchOk(url, { signal }));
+  }
+  // A file that cannot be read is passed on, for the decoder to say so.
+  const start = await file
+    .slice(0, 64)
+    .text()
+    .catch(() => "");
+  return start.trimStart().startsWith("{") ? readSaved(await file.text()) : file;
+}

@@ -1,0 +1,18 @@
+import { onSite } from "../api/download.js";
+import creditsFile from "../public/samples/credits.json";
+import { wording } from "../wording.js";
+import type { ImageSource } from "./image-source.js";
+
+const credits: Record<string, { by: string; licence: string }> = creditsFile;
+
+export const sampleNames = Object.keys(credits);
+
+export function sampleUrl(name: string): string {
+  return onSite(`samples/${encodeURIComponent(name)}.jpg`).href;
+}
+
+export function sample(name: string): ImageSource {
+  const { by, licence } = credits[name] ?? {};
+  const credit = by && licence && wording.photo.credit(by, licence);
+  return { name, credit, origin: sampleUrl(name) };
+}

@@ -1,0 +1,44 @@
+// The module's entry. Importing it also defines <keyhole-explainer>.
+
+import { ExplainerElement } from "./element/explainer-element.js";
+import type { Explanation } from "./wasm/keyhole.js";
+
+export { type ErrorKind, KeyholeError } from "./api/errors.js";
+export {
+  type CheckOptions,
+  createExplainer,
+  type Explainer,
+  type ExplainerOptions,
+  type OpenOptions,
+} from "./api/explainer.js";
+export { type CatalogueModel, catalogue, type DownloadProgress } from "./api/model-files.js";
+export type { CallOptions, ClassifyOptions, JobOptions, Session } from "./api/session.js";
+export type {
+  Agreement,
+  Description,
+  DeviceInfo,
+  Explanation,
+  Heatmap,
+  Prediction,
+  Preprocessing,
+  Progress,
+  Refinement,
+  Sag,
+  Settings,
+} from "./wasm/keyhole.js";
+
+export interface KeyholeExplainerElement extends HTMLElement {
+  readonly state: "idle" | "loading" | "running" | "done" | "error";
+  /** The result on screen, or the latest snapshot of it. */
+  readonly explanation: Explanation | undefined;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "keyhole-explainer": KeyholeExplainerElement;
+  }
+}
+
+if (!customElements.get("keyhole-explainer")) {
+  customElements.define("keyhole-explainer", ExplainerElement);
+}

@@ -1,0 +1,37 @@
+// Numbers and names as they are shown.
+
+import { catalogue } from "../api/model-files.js";
+
+/** Never rounds a small chance to nothing, nor a near certainty to a certain one. */
+export function percent(probability: number): string {
+  if (probability < 0.001) return "<0.1%";
+  return probability > 0.999 ? ">99.9%" : `${(100 * probability).toFixed(1)}%`;
+}
+
+/** A ratio, which can pass 100% or be negative. */
+export function share(ratio: number): string {
+  const digits = Math.abs(ratio) < 0.1 ? { maximumSignificantDigits: 2 } : {};
+  const text = (Math.abs(ratio) < 5e-5 ? 0 : ratio).toLocaleString("en", {
+    style: "percent",
+    ...digits,
+  });
+  return text.replace("-", "−");
+}
+
+export function decimal(value: number): string {
+  if (value !== 0 && value < 1e-3) return value.toExponential(0).replace("-", "−");
+  return value.toLocaleString("en", { maximumSignificantDigits: 2 });
+}
+
+export function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0)} MB`;
+}
+
+/** ImageNet's labels list synonyms after the first name. */
+export function firstName(label: string): string {
+  return label.split(", ")[0] || label;
+}
+
+export function modelName(id: string = catalogue[0].id): string {
+  return catalogue.find((model) => model.id === id)?.title ?? id;
+}
