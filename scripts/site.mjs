@@ -1,0 +1,25 @@
+// Writes the static site to dist/, and serves it.
+
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, preview } from "vite";
+import { cache, root, runTool } from "./shell.mjs";
+import { defaultModel, modelPath } from "./weights.mjs";
+
+const configFile = join(root, "vite.config.ts");
+export const dist = join(root, "dist");
+
+export async function buildSite() {
+  await build({ configFile });
+  for (const path of defaultModel.files.map((file) => modelPath(defaultModel, file))) {
+    cpSync(join(cache, path), join(dist, path));
+  }
+  runTool("typescript/bin/tsc", ["-p", "www/tsconfig.types.json"]);
+  cpSync(join(root, "www/wasm/keyhole.d.ts"), join(dist, "types/wasm/keyhole.d.ts"));
+  writeFileSync(join(dist, "keyhole.d.ts"), 'export * from "./types/keyhole.js";\n');
+}
+
+export async function serveSite() {
+  const server = await preview({ configFile });
+  console.log(`Keyhole is at ${server.resolvedUrls.local[0]}`);
+}

@@ -1,0 +1,52 @@
+// Every step of the npm commands. Each can be run alone: `node scripts/run.mjs lint types`.
+
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { findBrowser, withVulkan } from "./browser.mjs";
+import { root, run, runTool } from "./shell.mjs";
+import { buildSite, serveSite } from "./site.mjs";
+import { nativeEnv } from "./toolchain.mjs";
+import { buildWasm, shrinkWasm, wasmCargo } from "./wasm.mjs";
+import { fetchWeights } from "./weights.mjs";
+
+const DENY_WARNINGS = ["--", "-D", "warnings"];
+
+const cargo = (...args) => run("cargo", args, nativeEnv());
+const biome = (...args) => runTool("@biomejs/biome/bin/biome", args);
+
+export const steps = {
+  browser: () => console.log(findBrowser()),
+  weights: () => fetchWeights(),
+  wasm: buildWasm,
+  shrink: shrinkWasm,
+  site: buildSite,
+  serve: serveSite,
+  bench: (options) => run(process.execPath, ["bench/run.mjs", ...options]),
+
+  format() {
+    cargo("fmt", "--all");
+    biome("check", "--write");
+  },
+  lint() {
+    cargo("fmt", "--all", "--check");
+    biome("check", "--error-on-warnings");
+  },
+  types() {
+    for (const project of ["www", "www/workers"]) runTool("typescript/bin/tsc", ["-p", project]);
+  },
+  clippy() {
+    cargo("clippy", "--release", "--workspace", "--all-targets", ...DENY_WARNINGS);
+    wasmCargo("clippy", "--lib", "--test", "wasm", ...DENY_WARNINGS);
+  },
+
+  "test-rust": () => run("cargo", ["test", "--release", "--workspace"], withVulkan(nativeEnv())),
+  "test-wasm": () => wasmCargo("test", "--test", "wasm"),
+  "test-browser"(options) {
+    const files = readdirSync(join(root, "tests/browser"))
+      .filter((name) => name.endsWith(".test.mjs"))
+      .map((name) => `tests/browser/${name}`);
+    // One file at a time: each page already uses every core.
+    const flags = ["--test", "--test-concurrency=1", "--test-reporter=spec"];
+    run(process.execPath, [...flags, ...options, ...files]);
+  },
+};
