@@ -13,6 +13,8 @@ export default defineConfig({
     outDir: inCheckout("dist"),
     emptyOutDir: true,
     modulePreload: false,
+    // The first to have `light-dark()`, which does not work in a shadow tree once it is rewritten.
+    cssTarget: ["chrome123", "firefox124", "safari17.5"],
     rolldownOptions: {
       input: { page: inCheckout("www/index.html"), keyhole: inCheckout("www/keyhole.ts") },
       preserveEntrySignatures: "allow-extension",

@@ -58,7 +58,7 @@ export const wording = {
         : `about ${Math.round(seconds / 60)} min left`,
     progress: "Progress",
     done: (n: number) => `From ${passes(n)} through the model.`,
-    stopped: (n: number) => `Stopped after ${passes(n)}, so this is only part of the result.`,
+    stopped: (n: number) => `Stopped after ${passes(n)}: the result is partial.`,
     stoppedEarly: "Stopped before there was a result.",
     stop: "Stop",
     resume: "Continue",
@@ -75,6 +75,8 @@ export const wording = {
       title: (label: string) => `What “${label}” depends on`,
       finding: (fall: string) =>
         `Hiding the reddest part takes away about ${fall} of the model’s confidence.`,
+      slight: (most: string) =>
+        `No one spot matters much: even the strongest colour is a change of only ${most}. The attention graph can show what the model has to spare.`,
       noFall: "No hidden square lowers the model’s confidence.",
       legend: "Fall in confidence when hidden",
       reading: "Red: hiding it hurts the class. Blue: hiding it helps.",
@@ -96,11 +98,11 @@ export const wording = {
       `${size === 1 ? "One patch" : `These ${size} patches`} of ${all} ${size === 1 ? "gives" : "give"} ${share} of the confidence that the whole photo does.`,
     searching: "Looking for a set of patches that is enough alone…",
     roots: "Sets that are enough alone",
-    root: patches,
+    root: (size: number) => `${patches(size)}:`,
     absolute: (probability: string) => `p = ${probability}`,
     heading: "Taking one patch away at a time",
     reading:
-      "Each step down hides one more patch. Its outline is stronger where the confidence falls further. Percentages are of the whole photo’s confidence, and p is the probability itself. Hidden parts are only dimmed here: click a picture to see exactly what the model saw.",
+      "Each step down hides one more patch. Its outline is stronger where the confidence falls further. Percentages are of the whole photo’s confidence, and p is the probability itself. Hidden parts are shown here in faint grey: click a picture to see exactly what the model saw.",
     figure: "Structured attention graph",
     node: (size: number, share: string, probability: string) =>
       `${patches(size)}: ${share} of the confidence, probability ${probability}`,
@@ -163,7 +165,8 @@ export const wording = {
     filesHint: "Or drop them on the page: .onnx, .safetensors or .pth, with any config and labels.",
     summary: (architecture: string, classes: number, size: string) =>
       `${architecture}, with ${count(classes, "class", "classes")} and ${size} of weights.`,
-    features: (n: number, layer: string) => `Its ${count(n, "feature")} are read at ${layer}.`,
+    features: (n: number, layer: string) =>
+      `The subspace method reads the ${count(n, "feature")} that enter the layer “${layer}”.`,
   },
 
   preprocessing: {

@@ -31,27 +31,35 @@ export function editModel(bench: Workbench, edits: ModelRequest): void {
   bench.ask({ model: edited, savedModel: undefined, fit: edits.preprocessing?.fit }, true);
 }
 
-export function takeFiles(bench: Workbench, files: File[], purpose?: Purpose): void {
+/** Says what the files were taken for. */
+export function takeFiles(bench: Workbench, files: File[], asked?: Purpose): Purpose | undefined {
   const [first] = files;
-  if (!first) return;
-  const named = (pattern: RegExp) => files.filter(({ name }) => pattern.test(name));
-  const [images, [csv]] = [named(IMAGE), named(CSV)];
+  if (!first) return undefined;
+  const purpose = !asked || asked === "image" ? guessPurpose(files) : asked;
+  const image = files.find(({ name }) => IMAGE.test(name));
   const asImage = (file: File): ImageSource => ({ name: file.name, origin: file });
 
-  if (purpose === "model" || named(WEIGHTS).length > 0) {
-    const parts = files.filter((file) => !images.includes(file));
+  if (purpose === "model") {
+    const parts = files.filter(({ name }) => !IMAGE.test(name));
     const request = withModel(bench.request, parts.length > 0 ? parts : files);
-    bench.ask(images[0] && parts[0] ? withImage(request, asImage(images[0])) : request, true);
-  } else if (purpose === "predictions" || (csv && images.length > 0)) {
-    bench.checkPredictions(
-      csv,
-      files.filter((file) => file !== csv),
-    );
-  } else if (purpose === "labels" || (images.length === 0 && LABELS.test(first.name))) {
+    bench.ask(image && parts.length > 0 ? withImage(request, asImage(image)) : request, true);
+  } else if (purpose === "predictions") {
+    const csv = files.find(({ name }) => CSV.test(name));
+    const images = files.filter((file) => file !== csv);
+    bench.checkPredictions(csv, images);
+  } else if (purpose === "labels") {
     bench.useLabels(first);
   } else {
-    chooseImage(bench, asImage(images[0] ?? first));
+    chooseImage(bench, asImage(image ?? first));
   }
+  return purpose;
+}
+
+function guessPurpose(files: File[]): Purpose {
+  const has = (pattern: RegExp) => files.some(({ name }) => pattern.test(name));
+  if (has(WEIGHTS)) return "model";
+  if (has(IMAGE)) return has(CSV) ? "predictions" : "image";
+  return has(LABELS) ? "labels" : "image";
 }
 
 /** The class and the marked patches belong to the photo before. */

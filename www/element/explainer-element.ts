@@ -2,14 +2,14 @@
 
 import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
 import { classesView } from "../views/classes.js";
+import { deviceView } from "../views/device.js";
 import { methodsView } from "../views/methods.js";
-import { modelLine, modelView } from "../views/model.js";
 import { photoView } from "../views/photo.js";
 import { resultView } from "../views/result.js";
-import { settingsView } from "../views/settings.js";
+
 import { sourcesView } from "../views/sources.js";
-import { statusView } from "../views/status.js";
 import styles from "../views/styles/index.css?inline";
+import { toolbarView } from "../views/toolbar.js";
 import type { Local, View } from "../views/view.js";
 import type { Explanation } from "../wasm/keyhole.js";
 import { wording } from "../wording.js";
@@ -92,11 +92,8 @@ export class ExplainerElement extends LitElement {
       <input type="file" multiple hidden aria-label=${wording.photo.file} @change=${this.#takePicked} />
       ${sourcesView(view)}
       <div class="workspace">
-        <div class="subject">${photoView(view)} ${classesView(view)} ${modelLine(view)}</div>
-        <div class="findings">
-          ${modelView(view)} ${methodsView(view)} ${settingsView(view)} ${statusView(view)}
-          ${resultView(view)}
-        </div>
+        <div class="subject">${photoView(view)} ${classesView(view)} ${deviceView(view)}</div>
+        <div class="findings">${methodsView(view)} ${toolbarView(view)} ${resultView(view)}</div>
       </div>
       ${this.#local.dragging ? html`<div class="drop-veil"><p>${wording.photo.dropHere}</p></div>` : nothing}
     `;
@@ -116,10 +113,16 @@ export class ExplainerElement extends LitElement {
 
   readonly #takePicked = (event: Event): void => {
     const input = event.target as HTMLInputElement;
-    takeFiles(this.#bench, [...(input.files ?? [])], this.#purpose);
+    this.#take([...(input.files ?? [])], this.#purpose);
     this.#purpose = undefined;
     input.value = "";
   };
+
+  #take(files: File[], purpose?: Purpose): void {
+    // The verdict on predictions appears in the model panel.
+    if (takeFiles(this.#bench, files, purpose) === "predictions")
+      this.#setLocal({ panel: "model" });
+  }
 
   /** An element that is the whole page takes what is dropped or pasted anywhere on it. */
   #listenForFiles(signal: AbortSignal): void {
@@ -128,7 +131,7 @@ export class ExplainerElement extends LitElement {
       this.#setLocal({ dragging: false });
       if (!files?.length) return;
       event.preventDefault();
-      takeFiles(this.#bench, [...files]);
+      this.#take([...files]);
     };
     const hover = (event: DragEvent) => {
       if (!event.dataTransfer?.types.includes("Files")) return;

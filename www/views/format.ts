@@ -19,8 +19,9 @@ export function share(ratio: number): string {
 }
 
 export function decimal(value: number): string {
-  if (value !== 0 && value < 1e-3) return value.toExponential(0).replace("-", "−");
-  return value.toLocaleString("en", { maximumSignificantDigits: 2 });
+  if (value === 0) return "0";
+  if (value < 1e-3) return value.toExponential(0).replace("-", "−");
+  return value.toFixed(value < 0.1 || value > 0.99 ? 3 : 2);
 }
 
 export function megabytes(bytes: number): string {

@@ -11,7 +11,7 @@ import { type Family, layOut, type Placed } from "./graph-layout.js";
 import { hidden, outline } from "./patches.js";
 
 const THUMBNAIL_PX = 96;
-const COLUMN_PX = 108;
+const COLUMN_PX = 110;
 /** Under a thumbnail: its two numbers, the button for more, and then the edges. */
 const CAPTION_PX = 22;
 const MORE_PX = 24;
@@ -19,8 +19,6 @@ const EDGE_PX = 46;
 const MARGIN_PX = 4;
 /** A wide graph shrinks to this before it scrolls. */
 const LEAST_SCALE = 0.6;
-/** How much of a hidden part still shows, so that the reader can tell where the patches are. */
-export const GHOST = 0.22;
 
 export interface GraphActions {
   inspect(node: SagNode): void;
@@ -81,7 +79,7 @@ export function graphView(result: Explanation, sag: Sag, actions: GraphActions):
           @click=${inspect} @keydown=${onActivate(inspect)}
         >
           <svg width=${width} height=${height} viewBox="0 0 ${pictures.width} ${pictures.height}">
-            ${hidden({ pictures: "sag", id, patches, grid: sag.grid, size: pictures, ghost: GHOST })}
+            ${hidden({ pictures: "sag", id, patches, grid: sag.grid, size: pictures, ghost: true })}
             ${dropped(placed)}
           </svg>
           <rect class="border" width=${width} height=${height} rx="2" />

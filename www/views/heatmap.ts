@@ -10,6 +10,8 @@ import { wording } from "../wording.js";
 import { decimal, share } from "./format.js";
 
 const LEGEND_STOPS = 17;
+/** A map whose strongest colour means less than this could be mistaken for a strong result. */
+const SLIGHT = 0.05;
 
 /** `level` runs from −1 to 1 for a signed map, and from 0 to 1 otherwise. */
 function colour(signed: boolean, level: number): string {
@@ -61,10 +63,11 @@ function paint(canvas: HTMLCanvasElement, heatmap: Heatmap, hasColour: boolean):
   }
 }
 
-function finding({ values, signed }: Heatmap): string {
+function finding({ values, signed, scale }: Heatmap): string {
   const { occlusion, subspace } = wording.heatmap;
   const hottest = values.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
   if (!signed) return subspace.finding(decimal(hottest));
+  if (scale < SLIGHT) return occlusion.slight(share(scale));
   return hottest > 0 ? occlusion.finding(share(hottest)) : occlusion.noFall;
 }
 

@@ -1,7 +1,7 @@
-// Which model runs where, and the panel for choosing another.
+// The panel for choosing a model, and for seeing what the one in use is.
 
 import { html, nothing, type TemplateResult } from "lit";
-import type { Explainer } from "../api/explainer.js";
+
 import { type CatalogueModel, catalogue } from "../api/model-files.js";
 import { chooseModel } from "../element/actions.js";
 import { wording } from "../wording.js";
@@ -13,32 +13,8 @@ import type { View } from "./view.js";
 
 const words = wording.model;
 
-export function modelLine({ bench, local, set }: View): TemplateResult {
-  const { explainer, shown, request } = bench;
-  const asked = typeof request.model.model === "string" ? request.model.model : undefined;
-  const id = (request.savedModel && shown?.modelId) ?? explainer?.model.id ?? asked;
-  const isLoaded = explainer && explainer.model.id === id;
-  const toggle = () => set({ modelOpen: !local.modelOpen });
-  return html`
-    <div class="model-line">
-      <button type="button" class="disclosure" aria-expanded=${Boolean(local.modelOpen)} @click=${toggle}>
-        ${words.button(modelName(id))}
-      </button>
-      ${isLoaded ? html`<p class="note">${deviceSentence(explainer, request.model.device === "cpu")}</p>` : nothing}
-      ${isLoaded ? explainer.model.notes.map((note) => html`<p class="note assumed">${note}</p>`) : nothing}
-      ${request.savedModel && !isLoaded ? html`<p class="note">${words.saved}</p>` : nothing}
-    </div>
-  `;
-}
-
-function deviceSentence({ device }: Explainer, cpuChosen: boolean): string {
-  if (device.kind === "gpu") return words.gpu(device.name);
-  return `${words.cpu(device.workers)} ${device.reason ?? (cpuChosen ? words.cpuChosen : "")}`;
-}
-
-export function modelView(view: View): TemplateResult | typeof nothing {
-  const { bench, local, set, pickFiles } = view;
-  if (!local.modelOpen) return nothing;
+export function modelView(view: View): TemplateResult {
+  const { bench, pickFiles } = view;
   const { model } = bench.explainer ?? {};
 
   const entry = ({ id, title, licence, files }: CatalogueModel) => html`
@@ -52,11 +28,7 @@ export function modelView(view: View): TemplateResult | typeof nothing {
   };
 
   return html`
-    <section class="model" aria-labelledby="model-heading">
-      <header>
-        <h2 id="model-heading">${words.heading}</h2>
-        ${button(wording.graph.close, () => set({ modelOpen: false }), "link")}
-      </header>
+    <section class="panel model" aria-label=${words.heading}>
       <p class="note">${words.catalogueHint}</p>
       <div class="catalogue" role="group" aria-label=${words.catalogue}>${catalogue.map(entry)}</div>
       <form class="fields" @submit=${loadTyped}>

@@ -1,7 +1,7 @@
 // The shape of patches, for display. A set is a binary grid enlarged bilinearly with corners
 // aligned, so a patch is a tent that peaks at its own point and fades out at its neighbours'.
 
-import { type SVGTemplateResult, svg } from "lit";
+import { nothing, type SVGTemplateResult, svg } from "lit";
 import { guard } from "lit/directives/guard.js";
 import type { Pictures } from "../wasm/keyhole.js";
 
@@ -55,8 +55,8 @@ export interface Hiding {
   patches: number[];
   grid: number;
   size: Size;
-  /** How much of the hidden part still shows. With 0 this is the model's input. */
-  ghost: number;
+  /** Shows the hidden part faintly in grey, to tell where the patches are. The model sees none of it. */
+  ghost: boolean;
 }
 
 /** The picture with only these patches kept, in pixels of the model's input. */
@@ -67,41 +67,38 @@ export function hidden({ pictures, id, patches, grid, size, ghost }: Hiding): SV
   return svg`
     <mask id=${id}>
       <image
-        href=${guard([grid, ghost, patches.join()], () => maskUrl(patches, grid, ghost))}
+        href=${guard([grid, patches.join()], () => maskUrl(patches, grid))}
         x=${0.5 - cellX / 2} y=${0.5 - cellY / 2}
         width=${size.width - 1 + cellX} height=${size.height - 1 + cellY}
         preserveAspectRatio="none"
       />
     </mask>
     <use href="#${pictures}-baseline" />
+    ${ghost ? svg`<use class="ghost" href="#${pictures}-input" />` : nothing}
     <use href="#${pictures}-input" mask="url(#${id})" />
   `;
 }
 
 let canvas: CanvasRenderingContext2D | undefined;
 
-function maskUrl(patches: number[], grid: number, ghost: number): string {
+function maskUrl(patches: number[], grid: number): string {
   const side = (grid - 1) * SAMPLES_PER_STEP + 1;
-  const weights = new Float32Array(side * side);
-  for (const patch of patches) {
-    const [peakX, peakY] = [
-      (patch % grid) * SAMPLES_PER_STEP,
-      Math.floor(patch / grid) * SAMPLES_PER_STEP,
-    ];
-    const near = (at: number) =>
-      [Math.max(0, at - SAMPLES_PER_STEP), Math.min(side, at + SAMPLES_PER_STEP)] as const;
-    const tent = (distance: number) => 1 - Math.abs(distance) / SAMPLES_PER_STEP;
-    const [[left, right], [top, bottom]] = [near(peakX), near(peakY)];
-    for (let y = top; y < bottom; y++) {
-      for (let x = left; x < right; x++) {
-        weights[y * side + x] = (weights[y * side + x] ?? 0) + tent(x - peakX) * tent(y - peakY);
-      }
-    }
-  }
+  const kept = new Set(patches);
   const mask = new ImageData(side, side);
   mask.data.fill(255);
-  for (const [i, weight] of weights.entries())
-    mask.data[4 * i + 3] = 255 * (ghost + (1 - ghost) * weight);
+  const between = (sample: number, at: (index: number) => number) => {
+    const before = Math.floor(sample / SAMPLES_PER_STEP);
+    const share = sample / SAMPLES_PER_STEP - before;
+    return (1 - share) * at(before) + share * at(before + 1);
+  };
+  const alongRow = (row: number) =>
+    Array.from({ length: side }, (_, x) =>
+      between(x, (column) => Number(kept.has(row * grid + column))),
+    );
+  const rows = Array.from({ length: grid }, (_, row) => alongRow(row));
+  for (let i = 0; i < side * side; i++) {
+    mask.data[4 * i + 3] = 255 * between(Math.floor(i / side), (row) => rows[row]?.[i % side] ?? 0);
+  }
 
   // Kept off the GPU, which is busy with the model.
   canvas ??= document

@@ -20,7 +20,7 @@ export function photoView(view: View): TemplateResult {
         <img src=${shown.picture} alt=${words.seen} draggable="false" />
         ${isGraph ? patchPicker(view) : nothing}
       </div>
-      <figcaption class="note">${words.seen}. ${shown.image.credit ?? shown.image.name}</figcaption>
+      <figcaption class="note">${words.seen}.<br />${shown.image.credit ?? shown.image.name}</figcaption>
       ${isGraph ? markingView(view) : nothing}
     </figure>
   `;

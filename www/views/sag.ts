@@ -6,7 +6,7 @@ import { ref } from "lit/directives/ref.js";
 import type { Explanation, Sag, SagNode } from "../wasm/keyhole.js";
 import { wording } from "../wording.js";
 import { decimal, firstName, share } from "./format.js";
-import { GHOST, graphView } from "./graph.js";
+import { graphView } from "./graph.js";
 import { hidden, pictureDefinitions } from "./patches.js";
 import { steeringView } from "./steering.js";
 import type { View } from "./view.js";
@@ -26,9 +26,9 @@ export function sagView(view: View, result: Explanation, sag: Sag): TemplateResu
   const rootView = (node: SagNode, index: number) => html`
     <button type="button" @click=${() => inspect(node)}>
       <svg viewBox="0 0 ${pictures.width} ${pictures.height}" aria-hidden="true">
-        ${hidden({ pictures: "sag", id: `root-${index}`, patches: node.patches, grid: sag.grid, size: pictures, ghost: GHOST })}
+        ${hidden({ pictures: "sag", id: `root-${index}`, patches: node.patches, grid: sag.grid, size: pictures, ghost: true })}
       </svg>
-      <span><strong>${relative(node)}</strong> ${words.root(node.patches.length)}</span>
+      <span>${words.root(node.patches.length)} <strong>${relative(node)}</strong></span>
       <span class="note">${words.absolute(decimal(node.probability))}</span>
     </button>
   `;
@@ -69,7 +69,7 @@ function exactView({ local, set }: View): TemplateResult | typeof nothing {
       <h3 id="exact">${words.exact}</h3>
       <svg viewBox="0 0 ${pictures.width} ${pictures.height}" role="img" aria-label=${words.exact}>
         ${pictureDefinitions(pictures, "exact")}
-        ${hidden({ pictures: "exact", id: "exact-mask", patches, grid: (sag as Sag).grid, size: pictures, ghost: 0 })}
+        ${hidden({ pictures: "exact", id: "exact-mask", patches, grid: (sag as Sag).grid, size: pictures, ghost: false })}
       </svg>
       <p>${caption}</p>
       <form method="dialog">

@@ -28,15 +28,12 @@ export function settingsView({ bench }: View): TemplateResult {
   ];
   const ofHeatmap = () => [number("window"), number("stride")];
   return html`
-    <details class="settings">
-      <summary>${words.heading}</summary>
-      <div class="fields">
-        ${choiceField(words.baseline, words.baselines, baseline, (baseline) => choose({ baseline }))}
-        ${savedModel ? nothing : choiceField(words.fit, words.fits, fit ?? "crop", (fit) => bench.ask({ fit }))}
-        ${method === "sag" ? ofGraph() : nothing} ${method === "sag" ? nothing : ofHeatmap()}
-        ${method === "subspace" ? number("views") : nothing}
-        ${method === "occlusion" ? nothing : number("seed")}
-      </div>
-    </details>
+    <section class="panel fields" aria-label=${words.heading}>
+      ${choiceField(words.baseline, words.baselines, baseline, (baseline) => choose({ baseline }))}
+      ${savedModel ? nothing : choiceField(words.fit, words.fits, fit ?? "crop", (fit) => bench.ask({ fit }))}
+      ${method === "sag" ? ofGraph() : nothing} ${method === "sag" ? nothing : ofHeatmap()}
+      ${method === "subspace" ? number("views") : nothing}
+      ${method === "occlusion" ? nothing : number("seed")}
+      </section>
   `;
 }

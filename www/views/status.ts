@@ -6,13 +6,17 @@ import type { Activity, Workbench } from "../element/workbench.js";
 import { wording } from "../wording.js";
 import { button } from "./fields.js";
 import { megabytes } from "./format.js";
-import type { View } from "./view.js";
 
 const words = wording.status;
 /** Failures that may pass by themselves. */
 const TRANSIENT = ["download", "checksum", "crash", "device", "declined"];
 
-export function statusView({ bench }: View): TemplateResult {
+export function statusView(bench: Workbench): TemplateResult | typeof nothing {
+  if (bench.permission.question) return nothing;
+  return bench.activity ? progressView(bench, bench.activity) : endView(bench);
+}
+
+export function noticeView(bench: Workbench): TemplateResult | typeof nothing {
   const { question } = bench.permission;
   if (question) {
     return html`<div class="notice" role="alert">
@@ -21,13 +25,6 @@ export function statusView({ bench }: View): TemplateResult {
       ${button(words.decline, () => question.answer(false))}
     </div>`;
   }
-  return html`
-    ${failureView(bench)}
-    <div class="status">${bench.activity ? progressView(bench, bench.activity) : endView(bench)}</div>
-  `;
-}
-
-function failureView(bench: Workbench): TemplateResult | typeof nothing {
   if (!bench.failure) return nothing;
   const { error, message, request } = bench.failure;
   const settle = (architecture: string) =>
@@ -45,8 +42,8 @@ function failureView(bench: Workbench): TemplateResult | typeof nothing {
 function progressView(bench: Workbench, activity: Activity): TemplateResult {
   const [text, fraction] = describe(activity, bench.request.settings.method === "sag");
   return html`
-    <progress aria-label=${words.progress} value=${ifDefined(fraction)}></progress>
     <span class="note">${text}</span>
+    <progress aria-label=${words.progress} value=${ifDefined(fraction)}></progress>
     ${button(words.stop, () => bench.stop())}
   `;
 }
@@ -81,8 +78,9 @@ function endView(bench: Workbench): TemplateResult | typeof nothing {
   const { shown, failure } = bench;
   if (!shown || (failure && !shown.result)) return nothing;
   const { result } = shown;
-  if (result?.complete)
+  if (result?.complete) {
     return html`<span class="note" role="status">${words.done(result.passes)}</span>`;
+  }
   return html`
     <span class="note" role="status">${result ? words.stopped(result.passes) : words.stoppedEarly}</span>
     ${button(words.resume, () => bench.ask({}))}

@@ -5,7 +5,8 @@ import type { Explanation, SagNode } from "../wasm/keyhole.js";
 /** What only the views care about. */
 export interface Local {
   dragging?: boolean;
-  modelOpen?: boolean;
+  /** The panel that is unfolded. */
+  panel?: "settings" | "model";
   /** What a click on a patch does. */
   marking: "require" | "forbid";
   budgetUnit: "passes" | "seconds";
