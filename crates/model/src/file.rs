@@ -4,9 +4,6 @@ use crate::checkpoint::{is_safetensors, is_torch};
 use crate::onnx::is_onnx;
 use crate::{Error, Result};
 
-/// Larger weights would not fit in wasm's 4 GiB beside the graph that is made of them.
-const MAX_FILE_BYTES: u64 = 1_900_000_000;
-
 #[derive(Debug, Clone)]
 pub struct ModelFile {
     /// Without any folder.
@@ -23,12 +20,15 @@ pub enum Format {
 }
 
 impl ModelFile {
+    /// Larger weights would not fit in wasm's 4 GiB beside the graph that is made of them.
+    pub const MAX_BYTES: u64 = 1_900_000_000;
+
     /// Hosts call this before they read or download a file.
     pub fn check_size(name: &str, size_bytes: u64) -> Result<()> {
-        if size_bytes <= MAX_FILE_BYTES {
+        if size_bytes <= Self::MAX_BYTES {
             return Ok(());
         }
-        let [size, limit] = [size_bytes, MAX_FILE_BYTES].map(|bytes| bytes / 1_000_000);
+        let [size, limit] = [size_bytes, Self::MAX_BYTES].map(|bytes| bytes / 1_000_000);
         Err(Error::TooLarge(format!("{name} has {size} MB, and the limit is {limit} MB")))
     }
 

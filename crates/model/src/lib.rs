@@ -23,4 +23,4 @@ pub use error::{Error, ModelErrorKind, Result};
 pub use file::ModelFile;
 pub use labels::parse_labels;
 pub use model::Model;
-pub use source::{Download, Source, Wanted};
+pub use source::{Download, HUB, Source, Wanted, sha256};

@@ -9,7 +9,7 @@ use crate::catalogue::{self, CATALOGUE};
 use crate::file::has_extension;
 use crate::{Error, Result};
 
-const HUB: &str = "https://huggingface.co";
+pub const HUB: &str = "https://huggingface.co";
 const WEIGHT_EXTENSIONS: [&str; 7] = ["safetensors", "onnx", "pth", "pt", "ckpt", "bin", "tar"];
 /// What a hub repository or a saved folder calls its weights, from the most preferred.
 const USUAL_WEIGHTS: [&str; 3] = ["model.safetensors", "pytorch_model.bin", "model.onnx"];
@@ -169,6 +169,7 @@ fn wanted(weights: Option<&str>, download: impl Fn(&str) -> Download) -> Vec<Wan
     {
         add(&["config.json"]);
         add(&["preprocessor_config.json"]);
+        add(&["labels.txt", "labels.json"]);
     }
     files
 }
@@ -181,8 +182,15 @@ impl Download {
     /// Checks a pinned file. Any other passes.
     pub fn verify(&self, bytes: &[u8]) -> Result<()> {
         let Some(expected) = &self.sha256 else { return Ok(()) };
-        let found: String =
-            Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
-        if found == *expected { Ok(()) } else { Err(Error::Checksum { file: self.url.clone() }) }
+        if sha256(bytes) == *expected {
+            Ok(())
+        } else {
+            Err(Error::Checksum { file: self.url.clone() })
+        }
     }
+}
+
+/// In hexadecimal.
+pub fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

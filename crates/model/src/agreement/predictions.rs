@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use crate::file::{has_extension, text};
 use crate::{Error, Result};
@@ -12,12 +10,12 @@ use crate::{Error, Result};
 const IMAGE_EXTENSIONS: [&str; 11] =
     ["jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "avif", "heic"];
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Predictions {
     pub rows: Vec<Prediction>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Prediction {
     pub file: String,
     /// Usually one, but classes may share a label.

@@ -12,8 +12,11 @@ pub struct Call<'a> {
     pub inputs: Vec<Option<Tensor>>,
 }
 
-/// Exporters need not name their nodes, but always name the outputs.
+/// A weight's name tells the layer best. Exporters need not name their nodes, but always name the outputs.
 pub fn layer_name(node: &NodeProto) -> &str {
+    if let Some(layer) = node.input.get(1).and_then(|weight| weight.strip_suffix(".weight")) {
+        return layer;
+    }
     let names = node.name.iter().chain(&node.output);
     names.map(String::as_str).find(|name| !name.is_empty()).unwrap_or("a node without a name")
 }
@@ -103,6 +106,24 @@ impl<'a> Call<'a> {
     /// The `axis` attribute, as an axis of the first input.
     pub fn axis(&self, default: i64) -> Result<usize> {
         self.position(self.int("axis", default), self.input(0)?.rank())
+    }
+
+    /// Where the second input lists positions on the first's leading axes: how many axes that is, and each
+    /// position as one number.
+    pub fn places(&self) -> Result<(usize, Vec<usize>)> {
+        let shape = self.input(0)?.shape();
+        let depth =
+            self.constant(1)?.shape.last().filter(|depth| (1..=shape.len()).contains(depth));
+        let depth = *depth.ok_or_else(|| self.wrong("its indices do not fit its input"))?;
+        let place = |positions: &[i64]| {
+            positions.iter().zip(shape).try_fold(0, |place, (&position, &length)| {
+                Ok(place * length + self.position(position, length)?)
+            })
+        };
+        Ok((
+            depth,
+            self.required_list("indices", 1)?.chunks(depth).map(place).collect::<Result<_>>()?,
+        ))
     }
 
     pub fn lengths(&self, lengths: &[i64]) -> Result<Vec<usize>> {

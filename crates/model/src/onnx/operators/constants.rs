@@ -105,28 +105,15 @@ impl Importer {
         if call.text("reduction", "none") != "none" {
             return Err(call.unsupported("with a reduction"));
         }
-        let (x, indices, updates) = (call.constant(0)?, call.constant(1)?, call.constant(2)?);
-        let misfit = || call.wrong("its indices do not fit its updates");
-        let depth = *indices
-            .shape
-            .last()
-            .filter(|depth| (1..=x.shape.len()).contains(depth))
-            .ok_or_else(misfit)?;
-        let (strides, places) = (strides(&x.shape), indices.len() / depth);
-        let width = strides[depth - 1];
-        if places.checked_mul(width) != Some(updates.len()) {
-            return Err(misfit());
+        let (x, updates, (depth, places)) = (call.constant(0)?, call.constant(2)?, call.places()?);
+        let width = x.shape[depth..].iter().product();
+        if places.len().checked_mul(width) != Some(updates.len()) {
+            return Err(call.wrong("its indices do not fit its updates"));
         }
         self.spend(&x.shape)?;
         let mut numbers: Vec<_> = x.numbers().collect();
-        for place in 0..places {
-            let offset = |axis: usize| {
-                Ok(call.position(indices.get(place * depth + axis) as i64, x.shape[axis])?
-                    * strides[axis])
-            };
-            let start = (0..depth).map(offset).sum::<Result<usize>>()?;
-            (0..width)
-                .for_each(|index| numbers[start + index] = updates.get(place * width + index));
+        for (index, update) in updates.numbers().enumerate() {
+            numbers[places[index / width] * width + index % width] = update;
         }
         Ok(Constant::collect(&x.shape, x.is_integer(), &mut numbers.into_iter()))
     }

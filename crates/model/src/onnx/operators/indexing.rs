@@ -15,6 +15,20 @@ impl Importer {
         )
     }
 
+    pub(super) fn gather_places(&mut self, call: &Call) -> Result<Tensor> {
+        if call.int("batch_dims", 0) != 0 {
+            return Err(call.unsupported("with batch_dims"));
+        }
+        let (x, indices) = (call.input(0)?, call.constant(1)?);
+        let (depth, rows) = call.places()?;
+        let matrix = self.matrix(x, depth)?;
+        let gathered = self.gather(&matrix, 0, rows)?;
+        self.reshape(
+            &gathered,
+            &[&indices.shape[..indices.shape.len() - 1], &x.shape()[depth..]].concat(),
+        )
+    }
+
     pub(super) fn slice(&mut self, call: &Call) -> Result<Tensor> {
         let mut x = call.input(0)?.clone();
         let (starts, ends) = (call.required_list("starts", 1)?, call.required_list("ends", 2)?);

@@ -28,7 +28,13 @@ impl Importer {
             // Weight standardisation is written this way.
             (Some(_), true) => self
                 .channel_norm(call, &(0..x.rank()).filter(|&axis| axis != 1).collect::<Vec<_>>()),
-            (Some(_), false) => Err(call.unsupported("on constants")),
+            (Some(_), false) => {
+                let centred = self.per_channel(Binary::Sub, x, call.input(3)?)?;
+                let variance = self.with_scalar(Binary::Add, call.input(4)?, epsilon)?;
+                let deviation = self.unary(Unary::Sqrt, &variance)?;
+                let standard = self.per_channel(Binary::Div, &centred, &deviation)?;
+                self.scale_and_shift(call, &standard)
+            }
             (None, true) => {
                 Err(call.unsupported("in training mode: call model.eval() before exporting"))
             }
@@ -48,14 +54,24 @@ impl Importer {
 
     /// Standardises over `axes`, then scales and shifts each channel.
     fn channel_norm(&mut self, call: &Call, axes: &[usize]) -> Result<Tensor> {
-        let mut x = self.standardise(call.input(0)?, axes, call.float("epsilon", 1e-5))?;
-        for (index, kind) in [(1, Binary::Mul), (2, Binary::Add)] {
-            let vector = call.input(index)?;
-            let shape = [vec![vector.count()], vec![1; x.rank().saturating_sub(2)]].concat();
-            let vector = self.reshape(vector, &shape)?;
-            x = self.binary(kind, &x, &vector)?;
-        }
-        Ok(x)
+        let standard = self.standardise(call.input(0)?, axes, call.float("epsilon", 1e-5))?;
+        self.scale_and_shift(call, &standard)
+    }
+
+    fn scale_and_shift(&mut self, call: &Call, x: &Tensor) -> Result<Tensor> {
+        let scaled = self.per_channel(Binary::Mul, x, call.input(1)?)?;
+        self.per_channel(Binary::Add, &scaled, call.input(2)?)
+    }
+
+    pub(super) fn per_channel(
+        &mut self,
+        kind: Binary,
+        x: &Tensor,
+        vector: &Tensor,
+    ) -> Result<Tensor> {
+        let shape = [vec![vector.count()], vec![1; x.rank().saturating_sub(2)]].concat();
+        let vector = self.reshape(vector, &shape)?;
+        self.binary(kind, x, &vector)
     }
 
     pub(super) fn layer_norm(&mut self, call: &Call) -> Result<Tensor> {

@@ -56,6 +56,7 @@ impl Importer {
             "Tile" => self.tile(call),
 
             "Gather" => self.gather_input(call),
+            "GatherND" => self.gather_places(call),
             "Slice" => self.slice(call),
             "Split" => return self.split(call),
             "Pad" => self.pad(call),

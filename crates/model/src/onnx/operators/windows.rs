@@ -2,7 +2,7 @@
 
 use super::{Call, Importer, Tensor};
 use crate::Result;
-use crate::graph::{Builder, Conv, Op, PoolKind, Reduction, Value, Window};
+use crate::graph::{Binary, Builder, Conv, Op, PoolKind, Reduction, Value, Window};
 
 impl Importer {
     pub(super) fn conv(&mut self, call: &Call) -> Result<Tensor> {
@@ -12,9 +12,22 @@ impl Importer {
         let window = window(call, kernel)?;
         let weight = weight.reshaped(&[channels, &window.size].concat());
         let groups = call.lengths(&[call.int("group", 1)])?[0];
+        if call.input(0)?.constant().is_some() && window == Window::POINT && groups == 1 {
+            return self.project_constant(call, channels);
+        }
         self.on_image(call, |graph, x| {
             graph.push(Op::Conv(Conv { weight, bias, window, groups }), &[x])
         })
+    }
+
+    /// A 1×1 convolution of a constant map, such as a position encoding.
+    fn project_constant(&mut self, call: &Call, weight_shape: &[usize]) -> Result<Tensor> {
+        let weight = self.reshape(call.input(1)?, weight_shape)?;
+        let weight = self.permute(&weight, &[1, 0])?;
+        let x = self.permute(call.input(0)?, &[0, 2, 3, 1])?;
+        let x = self.matmul(&x, &weight)?;
+        let x = self.permute(&x, &[0, 3, 1, 2])?;
+        call.optional(2).map_or(Ok(x.clone()), |bias| self.per_channel(Binary::Add, &x, bias))
     }
 
     pub(super) fn pool(&mut self, call: &Call, kind: PoolKind) -> Result<Tensor> {

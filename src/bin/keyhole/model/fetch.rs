@@ -1,0 +1,117 @@
+//! Gets a model's files from the disk, the cache or the network.
+
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use keyhole_model::{Download, HUB, ModelFile, Source};
+use ureq::tls::{RootCerts, TlsConfig};
+
+use super::{Result, cache};
+
+/// If the network fails and the cache has the model, that is used.
+pub fn fetch(source: &Source) -> Result<Vec<ModelFile>> {
+    let cached = |download: &Download| Ok(cache::load(download).map(|(bytes, _)| bytes));
+    collect(source, get).or_else(|error| collect(source, cached).map_err(|_| error))
+}
+
+pub fn read(path: &Path) -> Result<ModelFile> {
+    let unreadable = |cause| format!("{} cannot be read: {cause}.", path.display());
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    ModelFile::check_size(&name, path.metadata().map_err(unreadable)?.len())?;
+    Ok(ModelFile { name, bytes: std::fs::read(path).map_err(unreadable)? })
+}
+
+fn collect(
+    source: &Source,
+    get: impl Fn(&Download) -> Result<Option<Vec<u8>>>,
+) -> Result<Vec<ModelFile>> {
+    // The weights go last: once they are cached, so is everything else that there is.
+    let (optional, required): (Vec<_>, Vec<_>) =
+        source.files.iter().partition(|wanted| wanted.optional);
+    let mut files = Vec::new();
+    for wanted in optional.into_iter().chain(required) {
+        let file = |download: &Download| {
+            Ok(get(download)?.map(|bytes| ModelFile { name: download.name.clone(), bytes }))
+        };
+        let found: Option<Result<_>> =
+            wanted.choices.iter().find_map(|download| file(download).transpose());
+        if found.is_none() && !wanted.optional {
+            let Download { url, cache_path, .. } = &wanted.choices[0];
+            let advice = if cache_path.is_some() {
+                ": there is no such file or public model on the hub"
+            } else {
+                ""
+            };
+            Err(format!("{url} was not found{advice}."))?;
+        }
+        files.extend(found.transpose()?);
+    }
+    Ok(files)
+}
+
+/// `None` if there is no such file.
+fn get(download: &Download) -> Result<Option<Vec<u8>>> {
+    if !download.url.contains("://") {
+        let path = Path::new(&download.url);
+        return path.exists().then(|| Ok(read(path)?.bytes)).transpose();
+    }
+    let (cached, cached_version) = cache::load(download).unzip();
+    if cached.is_some() && download.sha256.is_some() {
+        return Ok(cached);
+    }
+    let url = match (std::env::var("HF_ENDPOINT"), download.url.strip_prefix(HUB)) {
+        (Ok(mirror), Some(path)) if download.cache_path.is_some() => {
+            format!("{}{path}", mirror.trim_end_matches('/'))
+        }
+        _ => download.url.clone(),
+    };
+    let failed = |cause: &dyn std::fmt::Display| format!("{url} could not be downloaded: {cause}.");
+    let response = match agent().get(&url).call() {
+        // The hub and file stores refuse, rather than admit that a file is not there.
+        Err(ureq::Error::StatusCode(401 | 403 | 404)) => {
+            cache::forget(download);
+            return Ok(None);
+        }
+        response => response.map_err(|cause| failed(&cause))?,
+    };
+    // Some sites answer every unknown address with their front page.
+    if response.body().mime_type() == Some("text/html") {
+        return Ok(None);
+    }
+    let version =
+        response.headers().get("etag").and_then(|tag| tag.to_str().ok()).map(str::to_owned);
+    if version.is_some() && version == cached_version.flatten() {
+        return Ok(cached);
+    }
+    drop(cached);
+
+    let size_bytes = response.body().content_length().or(download.size_bytes.map(u64::from));
+    ModelFile::check_size(&download.name, size_bytes.unwrap_or(0))?;
+    let mut bytes = Vec::with_capacity(size_bytes.unwrap_or(0) as usize);
+    let bar = progress_bar(&download.name, size_bytes);
+    let body = response.into_body().into_reader().take(ModelFile::MAX_BYTES + 1);
+    bar.wrap_read(body).read_to_end(&mut bytes).map_err(|cause| failed(&cause))?;
+    bar.finish_and_clear();
+    ModelFile::check_size(&download.name, bytes.len() as u64)?;
+    download.verify(&bytes)?;
+    cache::store(download, &bytes, version.as_deref());
+    Ok(Some(bytes))
+}
+
+/// It trusts the system's certificates, as company proxies require.
+fn agent() -> ureq::Agent {
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
+    let config = ureq::Agent::config_builder()
+        .tls_config(tls)
+        .timeout_connect(Some(Duration::from_secs(20)));
+    config.build().into()
+}
+
+fn progress_bar(name: &str, size_bytes: Option<u64>) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {bytes} of {total_bytes}, {eta} left");
+    let bar = size_bytes.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    bar.with_style(style.expect("the template is valid")).with_message(name.to_owned())
+}

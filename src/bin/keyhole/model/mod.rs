@@ -1,0 +1,137 @@
+//! The flags that choose a model and say how to feed it.
+
+mod cache;
+mod fetch;
+
+use std::path::{Path, PathBuf};
+
+use keyhole_explain::picture::{ChannelOrder, Fit, Interpolation, ValueRange};
+use keyhole_model::{Error, Model, ModelOptions, PreprocessingEdits, Source, parse_labels};
+
+use fetch::fetch;
+pub use fetch::read;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Model")]
+pub struct ModelArgs {
+    /// A hub id, hub page, URL, file or folder. Give it again to add a config or side file
+    /// [default: timm/mobilenetv3_large_100.ra_in1k]
+    #[arg(long)]
+    model: Vec<String>,
+    /// timm's name for a checkpoint without a config, if its tensors fit several
+    #[arg(long, value_name = "NAME")]
+    architecture: Option<String>,
+    /// Class names: a line each, JSON, or a hub config
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// How an image becomes the model's input [default: crop]
+    #[arg(long)]
+    fit: Option<Fit>,
+    /// The input size in pixels: 224, or width and height as 320x240
+    #[arg(long, value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// The share of the image's shorter side that the crop keeps
+    #[arg(long, value_name = "FRACTION")]
+    crop_pct: Option<f64>,
+    #[arg(long)]
+    interpolation: Option<Interpolation>,
+    /// The order of the model's channels
+    #[arg(long)]
+    order: Option<ChannelOrder>,
+    /// The scale of colours before the mean is subtracted
+    #[arg(long)]
+    range: Option<ValueRange>,
+    /// Subtracted from each channel: one number, or three with commas
+    #[arg(long, value_parser = channels, allow_hyphen_values = true)]
+    mean: Option<[f32; 3]>,
+    /// Each channel is then divided by this
+    #[arg(long, visible_alias = "std", value_parser = channels)]
+    deviation: Option<[f32; 3]>,
+}
+
+impl ModelArgs {
+    /// Fetches and reads the model. What had to be assumed goes to standard error.
+    pub fn load(&self) -> Result<Model> {
+        let (typed, others) =
+            self.model.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
+        let source = match Path::new(typed) {
+            path if path.is_dir() => Source::at(&path.canonicalize()?.join("").to_string_lossy()),
+            path if path.exists() => Source::at(typed),
+            _ => Source::resolve(typed)?,
+        };
+        let options = self.options()?;
+        let mut paths: Vec<_> = others.iter().map(PathBuf::from).collect();
+        let model = loop {
+            let mut files = fetch(&source)?;
+            for file in paths.iter().map(|path| read(path)) {
+                let file = file?;
+                files.retain(|other| other.name != file.name);
+                files.push(file);
+            }
+            match Model::load(&source.id, files, &options) {
+                // Only the ONNX file itself knows what its side files are called.
+                Err(Error::MissingFile(name)) if is_new_file(&beside(typed, &name), &paths) => {
+                    paths.push(beside(typed, &name));
+                }
+                Err(error @ Error::Ambiguous(_)) => {
+                    Err(format!("{}: {error} Use --architecture.", source.id))?
+                }
+                model => break model.map_err(|error| format!("{}: {error}", source.id))?,
+            }
+        };
+        model.description.notes.iter().for_each(|note| eprintln!("Note: {note}"));
+        Ok(model)
+    }
+
+    fn options(&self) -> Result<ModelOptions> {
+        let labels = self.labels.as_deref().map(read).transpose()?;
+        let labels = labels.map(|file| parse_labels(&file.name, &file.bytes)).transpose()?;
+        let Self { fit, crop_pct, interpolation, order, range, mean, deviation, .. } = *self;
+        let preprocessing = PreprocessingEdits {
+            width: self.size.map(|size| size[0]),
+            height: self.size.map(|size| size[1]),
+            fit,
+            crop_pct,
+            keep_aspect: crop_pct.map(|_| true),
+            centring: None,
+            interpolation,
+            order,
+            range,
+            mean,
+            deviation,
+        };
+        Ok(ModelOptions { architecture: self.architecture.clone(), preprocessing, labels })
+    }
+}
+
+/// Prints what a model is and how it is fed, as JSON.
+pub fn describe(args: &ModelArgs) -> Result<()> {
+    println!("{}", serde_json::to_string_pretty(&args.load()?.description)?);
+    Ok(())
+}
+
+fn beside(model: &str, name: &str) -> PathBuf {
+    let model = Path::new(model);
+    if model.is_dir() { model.join(name) } else { model.with_file_name(name) }
+}
+
+fn is_new_file(path: &PathBuf, known: &[PathBuf]) -> bool {
+    path.is_file() && !known.contains(path)
+}
+
+fn size(text: &str) -> std::result::Result<[u32; 2], std::num::ParseIntError> {
+    let (width, height) = text.split_once(['x', '×']).unwrap_or((text, text));
+    Ok([width.parse()?, height.parse()?])
+}
+
+fn channels(text: &str) -> std::result::Result<[f32; 3], &'static str> {
+    let numbers =
+        text.trim_matches(['[', ']', '(', ')']).split(',').map(|number| number.trim().parse().ok());
+    match numbers.collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[all]) => Ok([all; 3]),
+        Some(&[first, second, third]) => Ok([first, second, third]),
+        _ => Err("expected one number, or three with commas between them"),
+    }
+}
