@@ -5,6 +5,7 @@ makes the same two images, and compares its logits with the expected ones.
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,15 @@ def images(channels, height, width, count=2):
     slow = np.sin(0.11 * (n + 1) * x + 0.07 * (c + 1) * y + n)
     fast = np.sin(0.9 * x * (c + 1) + 1.3 * y * (n + 1) + 0.01 * x * y)
     return (slow + 0.7 * fast + 0.4 * np.cos(2.0 * n + c)).astype(np.float32)
+
+
+def standardise(layer, _, output):
+    """A forward hook that changes a layer so that its outputs have mean zero and deviation one."""
+    mean = output.mean([axis for axis in range(output.ndim) if axis != 1], keepdim=True)
+    deviation = (output - mean).std()
+    layer.weight /= deviation
+    layer.bias.copy_((layer.bias - mean.flatten()) / deviation)
+    return (output - mean) / deviation
 
 
 def seed_weights(model, shape, seed=0):
@@ -41,20 +51,47 @@ def seed_weights(model, shape, seed=0):
         for norm in norms:
             norm.train()
             norm.momentum = 1.0
-        if norms:
-            model(torch.from_numpy(images(*shape, count=6)))
+        # Without any norm, the image's share would fade with depth.
+        unnormed = not any("Norm" in type(module).__name__ for module in model.modules())
+        layers = [m for m in model.modules() if unnormed and isinstance(m, (torch.nn.Conv2d, torch.nn.Linear))]
+        hooks = [layer.register_forward_hook(standardise) for layer in layers]
+        model(torch.from_numpy(images(*shape, count=6)))
+        for hook in hooks:
+            hook.remove()
         for norm in norms:
             norm.running_var.mul_(torch.empty_like(norm.running_var).uniform_(0.8, 1.1)).add_(0.003)
     return model.eval()
 
 
-def write_expected(folder, shape, logits, **options):
-    """`options` are those of `Model::load`."""
-    logits = np.asarray(logits, dtype=np.float64)
-    change = logits[0] - logits[1]
-    assert np.ptp(change) > 0.01, f"the logits of {folder} hardly depend on the image"
-    expected = {"shape": list(shape), "options": options, "logits": logits.round(6).tolist()}
+def write_expected(folder, shape, scores, *, features=None, probabilities=False, **options):
+    """`scores` are logits unless they are `probabilities`. `options` are those of `Model::load`."""
+    logits = np.asarray(scores, dtype=np.float64)
+    if probabilities:
+        logits = np.log(logits)
+    assert np.ptp(logits[0] - logits[1]) > 0.02, f"the logits of {folder} hardly depend on the image"
+    expected = {"shape": list(shape), "options": options, "logSoftmax": probabilities, "logits": logits.round(6).tolist()}
+    if features is not None:
+        expected["features"] = np.asarray(features, dtype=np.float64).round(5).tolist()
     (Path(folder) / "expected.json").write_text(json.dumps(expected) + "\n")
+
+
+def write_torch_expected(folder, model, shape, **options):
+    """Records a PyTorch model's logits, and the input of its last linear layer."""
+    import torch
+
+    inputs = []
+    last = [module for module in model.modules() if isinstance(module, torch.nn.Linear)][-1]
+    last.register_forward_pre_hook(lambda _, arguments: inputs.append(arguments[0].flatten(1)))
+    with torch.no_grad():
+        output = model.eval()(torch.from_numpy(images(*shape)))
+    write_expected(folder, shape, getattr(output, "logits", output), features=inputs[0], **options)
+
+
+def new_folder(name):
+    folder = FIXTURES / name
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
 
 
 def onnxruntime_outputs(path, batch):
