@@ -48,7 +48,21 @@ pub async fn open(allow_software: bool) -> Result<(Device, String), String> {
     };
     let (device, queue) =
         adapter.request_device(&descriptor).await.map_err(|error| failed(&error))?;
+    #[cfg(target_arch = "wasm32")]
+    run_static_constructors();
     let setup = WgpuSetup { instance, adapter, device, queue, backend: info.backend };
     let device = Device::wgpu_options().setup(setup).init().map_err(|error| failed(&error))?;
     Ok((device, name))
+}
+
+/// CubeCL's compiler registers its parts in static constructors. Unless something names the function
+/// that runs them, the linker has every export run them all again, at milliseconds a call.
+#[cfg(target_arch = "wasm32")]
+fn run_static_constructors() {
+    unsafe extern "C" {
+        fn __wasm_call_ctors();
+    }
+    static DONE: std::sync::Once = std::sync::Once::new();
+    // SAFETY: the linker defines this function, and nothing else calls it.
+    DONE.call_once(|| unsafe { __wasm_call_ctors() });
 }
