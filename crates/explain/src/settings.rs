@@ -142,24 +142,6 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Reads settings that are spelt as text, as attributes and URL parameters are. Lists are
-    /// comma-separated. Other names are ignored.
-    pub fn from_text<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
-        let mut object = serde_json::Map::new();
-        let mut settings = Self::default();
-        for (name, text) in pairs {
-            let json = match name {
-                "require" | "forbid" => format!("[{text}]"),
-                _ => text.into(),
-            };
-            object.insert(name.into(), serde_json::from_str(&json).unwrap_or(text.into()));
-            settings = Self::deserialize(&object).map_err(|error| {
-                Error::Settings(format!("“{text}” is not a valid {name}: {error}."))
-            })?;
-        }
-        Ok(settings)
-    }
-
     /// Refuses what is wrong whatever the model and the image.
     pub fn validate(&self) -> Result<()> {
         let Self { views, grid, .. } = *self;

@@ -22,6 +22,11 @@ impl Picture {
     /// 16 bits are scaled to 8, and an animation gives its first frame.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let (mut decoder, format) = open(bytes)?;
+        ensure!(
+            format != ImageFormat::Jpeg || !is_cut_short(bytes),
+            Image,
+            "This JPEG file is damaged: it ends before its picture does."
+        );
         let orientation = orientation(&mut decoder);
         let image = DynamicImage::from_decoder(decoder).map_err(|error| damaged(format, error))?;
         let mut image = over_white(image);
@@ -39,7 +44,7 @@ impl Picture {
         ensure!(
             size_bytes <= MAX_FILE_BYTES,
             TooLarge,
-            "This file is {} MB, and the limit for an image is {} MB.",
+            "This file is {} MB, and the limit is {} MB.",
             size_bytes.div_ceil(1_000_000),
             MAX_FILE_BYTES / 1_000_000
         );
@@ -91,6 +96,20 @@ fn why_unreadable(bytes: &[u8]) -> String {
         _ => return format!("This file is not an image in a known format. Use {READABLE}."),
     };
     format!("{format} images cannot be read here. Save this one as {READABLE}.")
+}
+
+/// Whether a JPEG lacks its end marker. The decoder would fill the rest with grey and say nothing.
+fn is_cut_short(jpeg: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xDA;
+    const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
+    // Headers are skipped, since a thumbnail among them has an end marker of its own.
+    let mut rest = &jpeg[2..];
+    while let [0xFF, marker @ 0xC0..=0xFE, high, low, ..] = *rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    !rest.windows(2).any(|marker| marker == END_OF_IMAGE)
 }
 
 /// Damaged metadata does not spoil a photo: it is then taken as upright.

@@ -46,13 +46,19 @@ impl<E: Evaluator> Memory<E> {
         self.passes.get()
     }
 
-    /// The answers in order, a batch at a time.
+    /// The answers in order, a batch at a time. A batch never mixes views, since an engine reuses
+    /// one view's activations per batch, and follows the evaluator's size, which may adapt.
     pub fn batches(
         &self,
-        probes: &[Probe],
+        mut probes: &[Probe],
         readout: Readout,
     ) -> impl Stream<Item = Result<Vec<Answer>>> {
-        stream::iter(probes.chunks(self.evaluator.batch_size().max(1)))
+        let next_batch = move || {
+            let view = probes.first()?.augmentation;
+            let batch = probes.iter().take(self.evaluator.batch_size().max(1));
+            probes.split_off(..batch.take_while(|probe| probe.augmentation == view).count())
+        };
+        stream::iter(std::iter::from_fn(next_batch))
             .map(move |batch| self.answers(batch, readout))
             .buffered(CALLS_IN_FLIGHT)
     }

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use crate::probe::PatchSet;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Sag {
@@ -23,6 +25,15 @@ pub struct Sag {
     pub expanded: Vec<Vec<u8>>,
     /// Every set that was scored, in order.
     pub scores: Vec<ScoredSet>,
+}
+
+impl Sag {
+    /// The probability that was scored for these patches, given in any order.
+    pub fn probability_of(&self, patches: &[u8]) -> Option<f32> {
+        let set = |patches: &[u8]| PatchSet::new(self.grid, patches.iter().copied());
+        let scored = self.scores.iter().find(|scored| set(&scored.patches) == set(patches))?;
+        Some(scored.probability)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]

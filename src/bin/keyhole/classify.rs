@@ -1,0 +1,49 @@
+//! `keyhole classify`
+
+use std::io::{Write, stdout};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use futures::executor::block_on;
+use keyhole_explain::report::Prediction;
+use serde::Serialize;
+
+use crate::runner::{RunArgs, Runner};
+use crate::{Result, for_each_file};
+
+#[derive(clap::Args)]
+pub struct ClassifyArgs {
+    #[arg(required = true, value_name = "IMAGE")]
+    images: Vec<PathBuf>,
+    /// How many classes to list
+    #[arg(long, default_value = "5")]
+    top: NonZeroUsize,
+    /// Prints one line of JSON per image
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(Serialize)]
+struct Line {
+    file: String,
+    top: Vec<Prediction>,
+}
+
+pub fn classify(args: &ClassifyArgs) -> Result<ExitCode> {
+    let runner = Runner::new(&args.run)?;
+    for_each_file(&args.images, |_, path| {
+        let top = block_on(runner.open(path)?.classify(args.top.get()))?;
+        let file = path.display().to_string();
+        if args.json {
+            return Ok(writeln!(stdout(), "{}", serde_json::to_string(&Line { file, top })?)?);
+        }
+        writeln!(stdout(), "{file}")?;
+        for Prediction { index, label, probability } in top {
+            writeln!(stdout(), "  {:5.1}%  {label} ({index})", 100.0 * probability)?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,82 @@
+//! The command line.
+
+mod classify;
+mod explain;
+mod files;
+mod model;
+mod runner;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use keyhole_explain::Error;
+
+type Failure = Box<dyn std::error::Error>;
+type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Call {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Prints the likeliest classes of each image
+    Classify(classify::ClassifyArgs),
+    /// Explains each image, and saves the results in a folder
+    Explain(explain::ExplainArgs),
+    /// Takes a saved structured attention graph further
+    Refine(explain::RefineArgs),
+    /// Prints what a model is and how it is fed, as JSON
+    Describe(model::ModelArgs),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Call::parse().command {
+        Command::Classify(args) => classify::classify(&args),
+        Command::Explain(args) => explain::explain(&args),
+        Command::Refine(args) => explain::refine(&args),
+        Command::Describe(args) => model::describe(&args).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|failure| {
+        if is_closed_pipe(&failure) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("keyhole: {failure}");
+        ExitCode::from(if is_wrong_call(&failure) { 2 } else { 1 })
+    })
+}
+
+/// Carries on past a file that is refused, but not past a failure that every file would meet.
+fn for_each_file(
+    paths: &[PathBuf],
+    mut work: impl FnMut(usize, &Path) -> Result<()>,
+) -> Result<ExitCode> {
+    let mut code = ExitCode::SUCCESS;
+    for (index, path) in paths.iter().enumerate() {
+        match work(index, path) {
+            Ok(()) => {}
+            Err(failure) if is_wrong_call(&failure) || is_closed_pipe(&failure) => {
+                return Err(failure);
+            }
+            Err(failure) => {
+                eprintln!("keyhole: {}: {failure}", path.display());
+                code = ExitCode::FAILURE;
+            }
+        }
+    }
+    Ok(code)
+}
+
+fn is_wrong_call(failure: &Failure) -> bool {
+    matches!(failure.downcast_ref(), Some(Error::Settings(_)))
+}
+
+/// The reader of our output has had enough, as `head` does.
+fn is_closed_pipe(failure: &Failure) -> bool {
+    let io: Option<&std::io::Error> = failure.downcast_ref();
+    io.is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+}
