@@ -2,6 +2,8 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod case;
+mod command_line;
+mod hub;
 
 use std::path::{Path, PathBuf};
 

@@ -5,7 +5,7 @@ use tsify::Tsify;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-const EXPORT_TO_ONNX: &str = "Export it to ONNX, and load that instead:
+const EXPORT_TO_ONNX: &str = "export it to ONNX, and load that:
     model.eval()
     example = torch.zeros(1, 3, 224, 224)  # the size that it was trained on
     torch.onnx.export(model, (example,), \"model.onnx\")";
@@ -20,13 +20,17 @@ pub enum Error {
     Checksum { file: String },
     #[error("{file} cannot be read: {cause}.")]
     BadFile { file: String, cause: String },
+    #[error(
+        "{file} is cut short, damaged, or not a state dict ({cause}). If it is whole, save the model again with torch.save(model.state_dict(), path), or {EXPORT_TO_ONNX}"
+    )]
+    NotStateDict { file: String, cause: String },
     #[error("None of the files ({0}) holds a model: expected .safetensors, .pth or .onnx.")]
     NoWeights(String),
     #[error("{0} and {1} both hold a model: load one at a time.")]
     SeveralModels(String, String),
     #[error("The model keeps its weights in {0}: load the two files together.")]
     MissingFile(String),
-    #[error("This model is not supported: {0}. {EXPORT_TO_ONNX}")]
+    #[error("This model is not supported: {0}. You can {EXPORT_TO_ONNX}")]
     UnsupportedModel(String),
     #[error("The ONNX operator {operator} is not supported{detail} (in {layer}).")]
     UnsupportedOperator { operator: String, detail: String, layer: String },
@@ -72,9 +76,10 @@ impl Error {
         match self {
             Self::BadSource(_) => Kind::BadSource,
             Self::Checksum { .. } => Kind::Checksum,
-            Self::BadFile { .. } | Self::SeveralModels(..) | Self::NoImagesInCommon(_) => {
-                Kind::BadFile
-            }
+            Self::BadFile { .. }
+            | Self::NotStateDict { .. }
+            | Self::SeveralModels(..)
+            | Self::NoImagesInCommon(_) => Kind::BadFile,
             Self::NoWeights(_) | Self::MissingFile(_) => Kind::MissingFile,
             Self::UnsupportedModel(_) | Self::NotClassifier(_) => Kind::UnsupportedModel,
             Self::UnsupportedOperator { .. } => Kind::UnsupportedOperator,

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod check;
 mod classify;
 mod explain;
 mod files;
@@ -32,6 +33,8 @@ enum Command {
     Refine(explain::RefineArgs),
     /// Prints what a model is and how it is fed, as JSON
     Describe(model::ModelArgs),
+    /// Counts how many of your own predictions come out the same here, and looks for preprocessing that does better
+    Check(check::CheckArgs),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Command::Classify(args) => classify::classify(&args),
         Command::Explain(args) => explain::explain(&args),
         Command::Refine(args) => explain::refine(&args),
+        Command::Check(args) => check::check(&args).map(|()| ExitCode::SUCCESS),
         Command::Describe(args) => model::describe(&args).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|failure| {

@@ -30,12 +30,12 @@ def standardise(layer, _, output):
     return (output - mean) / deviation
 
 
-def seed_weights(model, shape, seed=0):
+def seed_weights(model, shape, variance_factors=(0.8, 1.1)):
     """Gives every layer a say in the logits, which the libraries' own initial values do not: they
     zero residual branches, biases and heads. Batch norm gets the statistics of some images."""
     import torch
 
-    torch.manual_seed(seed)
+    torch.manual_seed(0)
     with torch.no_grad():
         for name, parameter in model.named_parameters():
             if "logit_scale" in name:
@@ -59,7 +59,7 @@ def seed_weights(model, shape, seed=0):
         for hook in hooks:
             hook.remove()
         for norm in norms:
-            norm.running_var.mul_(torch.empty_like(norm.running_var).uniform_(0.8, 1.1)).add_(0.003)
+            norm.running_var.mul_(torch.empty_like(norm.running_var).uniform_(*variance_factors)).add_(0.003)
     return model.eval()
 
 

@@ -48,5 +48,5 @@ keras.utils.set_random_seed(0)
 if len(sys.argv) == 1:
     case(new_folder("onnx-keras"), small())
 else:
-    for name in ["MobileNetV2", "EfficientNetB0", "ResNet50"]:
+    for name in ["MobileNetV2", "MobileNetV3Small", "ResNet50"]:
         case(Path(sys.argv[1]) / f"keras-{name}", getattr(keras.applications, name)(weights=None, input_shape=(224, 224, 3)))

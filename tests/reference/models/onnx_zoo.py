@@ -1,6 +1,6 @@
 """Exports 20 timm architectures with both of PyTorch's exporters, and records onnxruntime's logits.
 
-    python tests/reference/models/onnx_zoo.py FOLDER
+    python tests/reference/models/onnx_zoo.py FOLDER [ARCHITECTURE...]
     KEYHOLE_CASES=FOLDER cargo test --release --test models -- --ignored --nocapture
 
 The list was fixed before the importer was written: one architecture from each of 20 families.
@@ -35,7 +35,7 @@ ARCHITECTURES = [
     "poolformer_s12",
 ]
 
-for name in ARCHITECTURES:
+for name in sys.argv[2:] or ARCHITECTURES:
     for exporter, dynamo in [("torchscript", False), ("dynamo", True)]:
         folder = Path(sys.argv[1]) / f"{name}-{exporter}"
         if (folder / "expected.json").exists():

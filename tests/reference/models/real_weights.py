@@ -42,6 +42,7 @@ names = ["resnext50_32x4d", "mobilenet_v2", "mobilenet_v3_large", "efficientnet_
 for name in [*names, "convnext_tiny", "vit_b_16", "swin_v2_t", "vgg16"]:
     folder, side = cases / f"torchvision-{name}-seeded", 256 if name == "swin_v2_t" else 224
     folder.mkdir()
-    model = seed_weights(torchvision.models.get_model(name), (3, side, side))
+    # With variances that are too small, the deepest ones blow up to logits of 10,000.
+    model = seed_weights(torchvision.models.get_model(name), (3, side, side), variance_factors=(1.0, 1.1))
     torch.save(model.state_dict(), folder / "weights.pth")
     write_torch_expected(folder, model, (3, side, side))

@@ -14,12 +14,8 @@ pub fn is_torch(bytes: &[u8]) -> bool {
 
 /// Tensors inside dictionaries are named by their path, as in `state_dict.fc.weight`.
 pub fn read(file: &str, bytes: Vec<u8>) -> Result<BTreeMap<String, Tensor>> {
-    let reader = PytorchReader::from_bytes(bytes, None).map_err(|cause| {
-        Error::bad_file(
-            file,
-            format!("it is cut short, damaged, or not a state dict from torch.save ({cause})"),
-        )
-    })?;
+    let reader = PytorchReader::from_bytes(bytes, None)
+        .map_err(|cause| Error::NotStateDict { file: file.to_owned(), cause: cause.to_string() })?;
     let tensors = reader.into_tensors().into_iter().map(|(name, tensor)| {
         let float = match tensor.dtype() {
             DType::F64 => Some(Float::F64),

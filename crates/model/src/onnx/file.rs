@@ -19,7 +19,11 @@ pub fn is_onnx(bytes: &[u8]) -> bool {
 
 /// The graph, and the version of its operators.
 pub fn parse(ModelFile { name, bytes }: ModelFile) -> Result<(GraphProto, i64)> {
-    let reader = Bounded { length: bytes.len() as u64, inner: ValueReader::from_buf(bytes) };
+    let reader = Bounded {
+        length: bytes.len() as u64,
+        stack_start: stack_position(),
+        inner: ValueReader::from_buf(bytes),
+    };
     let model = ModelProto::decode(reader).map_err(|cause| Error::damaged(&name, cause))?;
     let standard = model.opset_import.iter().find(|set| is_standard(set.domain.as_deref()));
     let opset = standard.and_then(|set| set.version);
@@ -110,10 +114,20 @@ fn external_bytes<'a>(
         .ok_or_else(|| Error::damaged(file, "it ends before the weights do"))
 }
 
-/// Refuses a field that is longer than the file. The parser on its own would first allocate it.
+/// The parser recurses into nested graphs. This much stack is enough for dozens of levels.
+const MAX_STACK_BYTES: usize = 128 << 10;
+
+fn stack_position() -> usize {
+    let local = 0_u8;
+    std::hint::black_box(&raw const local).addr()
+}
+
+/// Stops the parser where, on its own, it would allocate a field that is longer than the file, or
+/// follow nested graphs until the stack overflows.
 struct Bounded {
     inner: ValueReader<Cursor<Vec<u8>>>,
     length: u64,
+    stack_start: usize,
 }
 
 type Read<T> = std::result::Result<T, ProtobufError>;
@@ -137,6 +151,9 @@ impl ReadValue for Bounded {
     }
 
     fn read_varint(&mut self) -> Read<u64> {
+        if stack_position().abs_diff(self.stack_start) > MAX_STACK_BYTES {
+            return Err(ProtobufError::new(ErrorKind::FieldTypeMismatch));
+        }
         self.inner.read_varint()
     }
 

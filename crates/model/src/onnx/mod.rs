@@ -25,7 +25,6 @@ use input::{Input, Layout};
 use tensor::{Importer, Tensor};
 
 /// How many numbers the arithmetic on constants may produce, beyond what the weights' size allows.
-/// Swin-T's masks, the most among the models tried, take under a third of it.
 const BASE_ALLOWANCE: usize = 1 << 27;
 
 type Tensors = BTreeMap<String, Tensor>;
@@ -42,16 +41,22 @@ pub struct Onnx {
 impl Onnx {
     /// Takes the files that hold its weights out of `others`.
     pub fn read(file: ModelFile, others: &mut Vec<ModelFile>) -> Result<Self> {
-        let name = file.name.clone();
+        let (name, own_bytes) = (file.name.clone(), file.bytes.len());
         let (mut proto, opset) = file::parse(file)?;
         let input = Input::find(&proto)?;
         let is_side = |other: &mut ModelFile| {
             proto.initializer.iter().any(|tensor| file::side_file(tensor) == Some(&other.name))
         };
         let side_files: Vec<_> = others.extract_if(.., is_side).collect();
+        // Many tensors could name the same bytes of a side file, and so fill the memory.
+        let mut allowance =
+            side_files.iter().map(|file| file.bytes.len()).fold(own_bytes, usize::saturating_add);
         let mut weights = Tensors::new();
         for tensor in std::mem::take(&mut proto.initializer) {
             let constant = file::read_tensor(&tensor, &side_files)?;
+            allowance = allowance
+                .checked_sub(constant.len())
+                .ok_or_else(|| Error::damaged(&name, "its weights overlap"))?;
             weights.insert(tensor.name.unwrap_or_default(), Tensor::Constant(constant));
         }
         let mut notes = Vec::new();

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use keyhole_model::{Download, sha256};
 
+use crate::{Result, files};
+
 /// The cached file, if it is whole, and the version that the hub gave for it.
 pub fn load(download: &Download) -> Option<(Vec<u8>, Option<String>)> {
     let path = path(download)?;
@@ -19,15 +21,17 @@ pub fn load(download: &Download) -> Option<(Vec<u8>, Option<String>)> {
 
 pub fn store(download: &Download, bytes: &[u8], version: Option<&str>) {
     let Some(path) = path(download) else { return };
-    let stored = write_whole(&path, bytes).and_then(|()| match download.sha256 {
-        Some(_) => Ok(()),
-        None => write_whole(
-            &stamp_path(&path),
-            format!("{} {}", sha256(bytes), version.unwrap_or_default()).as_bytes(),
-        ),
-    });
-    if let Err(cause) = stored {
-        eprintln!("Note: {} could not be kept for next time: {cause}.", path.display());
+    let write = || -> Result<()> {
+        path.parent().map(files::create_folder).transpose()?;
+        files::write(&path, bytes)?;
+        if download.sha256.is_none() {
+            let stamp = format!("{} {}", sha256(bytes), version.unwrap_or_default());
+            files::write(&stamp_path(&path), stamp.as_bytes())?;
+        }
+        Ok(())
+    };
+    if let Err(failure) = write() {
+        eprintln!("Note: the model will be downloaded again next time. {failure}");
     }
 }
 
@@ -50,12 +54,4 @@ fn path(download: &Download) -> Option<PathBuf> {
 /// Holds the checksum and version of a file that the catalogue does not pin.
 fn stamp_path(path: &Path) -> PathBuf {
     path.with_added_extension("stamp")
-}
-
-/// No reader ever sees part of the file, even if two programs write it at once.
-fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
-    let written = fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path));
-    written.inspect_err(|_| drop(fs::remove_file(&partial)))
 }

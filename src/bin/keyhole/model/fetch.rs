@@ -8,12 +8,41 @@ use indicatif::{ProgressBar, ProgressStyle};
 use keyhole_model::{Download, HUB, ModelFile, Source};
 use ureq::tls::{RootCerts, TlsConfig};
 
-use super::{Result, cache};
+use super::cache;
+use crate::Result;
+
+struct Fetched {
+    bytes: Vec<u8>,
+    /// The server's tag for it.
+    version: Option<String>,
+    is_new: bool,
+}
+
+impl Fetched {
+    fn at_hand(bytes: Vec<u8>) -> Self {
+        Self { bytes, version: None, is_new: false }
+    }
+}
 
 /// If the network fails and the cache has the model, that is used.
 pub fn fetch(source: &Source) -> Result<Vec<ModelFile>> {
-    let cached = |download: &Download| Ok(cache::load(download).map(|(bytes, _)| bytes));
-    collect(source, get).or_else(|error| collect(source, cached).map_err(|_| error))
+    let cached =
+        |download: &Download| Ok(cache::load(download).map(|(bytes, _)| Fetched::at_hand(bytes)));
+    let fetched = collect(source, get).or_else(|failure| match collect(source, cached) {
+        Ok(fetched) => {
+            eprintln!("Note: {failure} The copy in the cache is used.");
+            Ok(fetched)
+        }
+        Err(_) => Err(failure),
+    })?;
+    // Only now, so that the cache never holds a new config beside old weights.
+    let keep = |(download, Fetched { bytes, version, is_new }): (&Download, _)| {
+        if is_new {
+            cache::store(download, &bytes, version.as_deref());
+        }
+        ModelFile { name: download.name.clone(), bytes }
+    };
+    Ok(fetched.into_iter().map(keep).collect())
 }
 
 pub fn read(path: &Path) -> Result<ModelFile> {
@@ -25,18 +54,12 @@ pub fn read(path: &Path) -> Result<ModelFile> {
 
 fn collect(
     source: &Source,
-    get: impl Fn(&Download) -> Result<Option<Vec<u8>>>,
-) -> Result<Vec<ModelFile>> {
-    // The weights go last: once they are cached, so is everything else that there is.
-    let (optional, required): (Vec<_>, Vec<_>) =
-        source.files.iter().partition(|wanted| wanted.optional);
+    get: impl Fn(&Download) -> Result<Option<Fetched>>,
+) -> Result<Vec<(&Download, Fetched)>> {
     let mut files = Vec::new();
-    for wanted in optional.into_iter().chain(required) {
-        let file = |download: &Download| {
-            Ok(get(download)?.map(|bytes| ModelFile { name: download.name.clone(), bytes }))
-        };
-        let found: Option<Result<_>> =
-            wanted.choices.iter().find_map(|download| file(download).transpose());
+    for wanted in &source.files {
+        let file = |download| Some(get(download).transpose()?.map(|fetched| (download, fetched)));
+        let found = wanted.choices.iter().find_map(file);
         if found.is_none() && !wanted.optional {
             let Download { url, cache_path, .. } = &wanted.choices[0];
             let advice = if cache_path.is_some() {
@@ -52,14 +75,14 @@ fn collect(
 }
 
 /// `None` if there is no such file.
-fn get(download: &Download) -> Result<Option<Vec<u8>>> {
+fn get(download: &Download) -> Result<Option<Fetched>> {
     if !download.url.contains("://") {
         let path = Path::new(&download.url);
-        return path.exists().then(|| Ok(read(path)?.bytes)).transpose();
+        return path.exists().then(|| Ok(Fetched::at_hand(read(path)?.bytes))).transpose();
     }
     let (cached, cached_version) = cache::load(download).unzip();
     if cached.is_some() && download.sha256.is_some() {
-        return Ok(cached);
+        return Ok(cached.map(Fetched::at_hand));
     }
     let url = match (std::env::var("HF_ENDPOINT"), download.url.strip_prefix(HUB)) {
         (Ok(mirror), Some(path)) if download.cache_path.is_some() => {
@@ -83,7 +106,7 @@ fn get(download: &Download) -> Result<Option<Vec<u8>>> {
     let version =
         response.headers().get("etag").and_then(|tag| tag.to_str().ok()).map(str::to_owned);
     if version.is_some() && version == cached_version.flatten() {
-        return Ok(cached);
+        return Ok(cached.map(Fetched::at_hand));
     }
     drop(cached);
 
@@ -96,8 +119,7 @@ fn get(download: &Download) -> Result<Option<Vec<u8>>> {
     bar.finish_and_clear();
     ModelFile::check_size(&download.name, bytes.len() as u64)?;
     download.verify(&bytes)?;
-    cache::store(download, &bytes, version.as_deref());
-    Ok(Some(bytes))
+    Ok(Some(Fetched { bytes, version, is_new: true }))
 }
 
 /// It trusts the system's certificates, as company proxies require.

@@ -3,6 +3,7 @@
 mod cache;
 mod fetch;
 
+use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 
 use keyhole_explain::picture::{ChannelOrder, Fit, Interpolation, ValueRange};
@@ -11,7 +12,7 @@ use keyhole_model::{Error, Model, ModelOptions, PreprocessingEdits, Source, pars
 use fetch::fetch;
 pub use fetch::read;
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use crate::Result;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -75,6 +76,9 @@ impl ModelArgs {
                 Err(Error::MissingFile(name)) if is_new_file(&beside(typed, &name), &paths) => {
                     paths.push(beside(typed, &name));
                 }
+                Err(Error::BadPreprocessing(message)) => {
+                    Err(keyhole_explain::Error::Settings(message))?
+                }
                 Err(error @ Error::Ambiguous(_)) => {
                     Err(format!("{}: {error} Use --architecture.", source.id))?
                 }
@@ -108,8 +112,7 @@ impl ModelArgs {
 
 /// Prints what a model is and how it is fed, as JSON.
 pub fn describe(args: &ModelArgs) -> Result<()> {
-    println!("{}", serde_json::to_string_pretty(&args.load()?.description)?);
-    Ok(())
+    Ok(writeln!(stdout(), "{}", serde_json::to_string_pretty(&args.load()?.description)?)?)
 }
 
 fn beside(model: &str, name: &str) -> PathBuf {

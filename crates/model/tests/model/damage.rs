@@ -1,0 +1,96 @@
+//! Damaged files give an error or a model, and never a panic. `PROPTEST_CASES` makes this a fuzzer.
+
+use std::sync::LazyLock;
+
+use keyhole_model::agreement::Predictions;
+use keyhole_model::{ModelErrorKind, Source, parse_labels};
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// Each fixture's files, and the options that it loads with.
+static CASES: LazyLock<Vec<(Vec<ModelFile>, Value)>> = LazyLock::new(|| {
+    let mut folders: Vec<_> =
+        fs::read_dir(FIXTURES).unwrap().flatten().map(|entry| entry.path()).collect();
+    folders.sort();
+    let case = |folder: &std::path::PathBuf| {
+        let expected: Value =
+            serde_json::from_slice(&fs::read(folder.join("expected.json")).ok()?).unwrap();
+        Some((fixture(folder.file_name()?.to_str()?), expected["options"].clone()))
+    };
+    folders.iter().filter_map(case).collect()
+});
+
+/// Mostly bytes that leave a file parsable: small numbers, and digits.
+fn byte() -> impl Strategy<Value = u8> {
+    prop_oneof![0..9_u8, b'0'..=b'9', Just(0xff), any::<u8>()]
+}
+
+fn settings() -> ProptestConfig {
+    let settings = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
+    let fuzzing = std::env::var_os("PROPTEST_CASES").is_some();
+    if fuzzing {
+        settings
+    } else {
+        ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(3), ..settings }
+    }
+}
+
+#[test]
+fn an_onnx_file_cannot_exhaust_the_stack_or_the_memory() {
+    let field = |number: u8, length: usize| {
+        [number << 3 | 2, length as u8 | 128, (length >> 7) as u8 | 128, (length >> 14) as u8]
+    };
+    // A graph, whose node's attribute is a graph, and so on.
+    let levels = 150_000;
+    let nested = (0..levels).flat_map(|level| {
+        field(if level == 0 { 7 } else { [6, 1, 5][level % 3] }, 4 * (levels - level - 1))
+    });
+    let terabyte_name = [0x12, 0x80, 0x80, 0x80, 0x80, 0x80, 0x20];
+    for rest in [nested.collect(), terabyte_name.to_vec()] {
+        let error = load(vec![file("model.onnx", [vec![0x08, 9], rest].concat())]).unwrap_err();
+        assert_eq!(error.kind(), ModelErrorKind::BadFile);
+    }
+}
+
+proptest! {
+    #![proptest_config(settings())]
+
+    #[test]
+    fn a_truncated_file_is_refused_by_name(case: Index, which: Index, length: Index) {
+        let (mut files, options) = case.get(&CASES).clone();
+        let cut = which.get_mut(&mut files);
+        cut.bytes.truncate(length.index(cut.bytes.trim_ascii_end().len()));
+        let name = cut.name.clone();
+        let error = load_with(files, options).map(|model| model.description).unwrap_err();
+        prop_assert_eq!(error.kind(), ModelErrorKind::BadFile, "{}", error);
+        prop_assert!(error.to_string().contains(&name), "{}", error);
+    }
+
+    #[test]
+    fn a_mutated_file_does_not_panic(case: Index, which: Index, changes in prop::collection::vec((any::<Index>(), byte()), 1..4)) {
+        let (mut files, options) = case.get(&CASES).clone();
+        let bytes = &mut which.get_mut(&mut files).bytes;
+        for (place, byte) in changes {
+            // A change to a byte like the new one is the likeliest to get past the parser.
+            let start = place.index(bytes.len());
+            let alike = |old: &u8| (old.is_ascii_digit(), *old < 9) == (byte.is_ascii_digit(), byte < 9);
+            let offset = bytes[start..].iter().position(alike).unwrap_or(0);
+            bytes[start + offset] = byte;
+        }
+        if let Ok(Model { description, graph }) = load_with(files, options) {
+            prop_assert_eq!(&graph.nodes[graph.logits].shape, &[description.labels.len()]);
+        }
+    }
+
+    #[test]
+    fn any_text_does_not_panic(text in r#"([\[\]{}",;:\t\r\n /.é0-2]|a\.jpg|pred|hf\.co/|://|\.onnx){0,30}"#) {
+        let _ = parse_labels("labels.txt", text.as_bytes());
+        let _ = Predictions::parse("predictions.csv", text.as_bytes(), &["é".to_owned(), "1".to_owned()]);
+        for wanted in Source::resolve(&text).into_iter().flat_map(|source| source.files) {
+            prop_assert!(!wanted.choices[0].cache_path.as_ref().is_some_and(|path| path.contains("/..")));
+        }
+    }
+}
