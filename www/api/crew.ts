@@ -74,10 +74,17 @@ export class Crew {
     const verified = { ...order, files: order.files.map(({ file }) => ({ file })) };
     const others = Array.from({ length: count - 1 }, async () => {
       const member = await this.hire();
-      await member.loadModel(verified, "cpu");
-      return member;
+      try {
+        await member.loadModel(verified, "cpu");
+        return [member];
+      } catch (error) {
+        if (asked) throw error;
+        // The first has loaded these very files, so memory has run out: fewer workers will do.
+        this.#dismiss(member);
+        return [];
+      }
     });
-    return { description, device, members: [first, ...(await Promise.all(others))] };
+    return { description, device, members: [first, ...(await Promise.all(others)).flat()] };
   }
 
   async connect(coordinator: Member, { members, device }: Engines): Promise<void> {

@@ -51,15 +51,17 @@ const MISSING = [401, 403, 404];
 export async function fetchModel(source: Source, options: DownloadOptions): Promise<Fetched[]> {
   const fetched: Fetched[] = [];
   for (const { choices, optional } of source.files) {
-    let [found, firstRefusal]: [Fetched?, KeyholeError?] = [];
+    const refusals: KeyholeError[] = [];
     for (const download of choices) {
-      const outcome = await fetchFile(download, addressOf(source, download), options);
-      if (outcome instanceof KeyholeError) firstRefusal ??= outcome;
-      else found = outcome;
-      if (found) break;
+      const outcome = await fetchFile(download, addressOf(source, download), optional, options);
+      if (outcome instanceof KeyholeError) {
+        refusals.push(outcome);
+      } else {
+        fetched.push(outcome);
+        break;
+      }
     }
-    if (found) fetched.push(found);
-    else if (!optional) throw firstRefusal;
+    if (!optional && refusals.length === choices.length) throw refusals[0];
   }
   return fetched;
 }
@@ -72,6 +74,7 @@ function addressOf(source: Source, { url, cachePath }: Download): URL {
 async function fetchFile(
   download: Download,
   url: URL,
+  optional: boolean,
   { signal, onProgress, allowRequest }: DownloadOptions,
 ): Promise<Fetched | KeyholeError> {
   const key = download.sha256 ? `${url}?sha256=${download.sha256}` : url.href;
@@ -86,10 +89,10 @@ async function fetchFile(
   if (stored && download.sha256) return fetched(await stored.blob());
 
   await askFirst(url, allowRequest);
-  // Without a checksum, a file may have been replaced since: only the server's tag can vouch for it.
-  const response = await fetchAny(url, { signal, cache: "no-cache" });
+  const response = await (optional ? fetchIfThere : fetchAny)(url, { signal, cache: "no-cache" });
   if (MISSING.includes(response.status)) return refusal(url, response);
   if (!response.ok) throw refusal(url, response);
+  // Without a checksum, a file may have been replaced since: only the server's tag can vouch for it.
   const etag = response.headers.get("etag");
   if (etag && stored?.headers.get("etag") === etag) {
     void response.body?.cancel();
@@ -102,6 +105,23 @@ async function fetchFile(
     onProgress?.({ file: download.name, receivedBytes, totalBytes }),
   );
   return fetched(body, download.sha256 || etag ? { etag: etag ?? "" } : undefined);
+}
+
+/**
+ * Many servers answer for a missing file with their front page, or without the header that lets
+ * this page read the refusal. Neither should sink a model whose optional file is simply not there.
+ */
+async function fetchIfThere(url: URL, init: RequestInit): Promise<Response> {
+  const missing = new Response(null, { status: 404 });
+  try {
+    const response = await fetchAny(url, init);
+    const isPage = response.ok && response.headers.get("content-type")?.startsWith("text/html");
+    return isPage ? missing : response;
+  } catch {
+    // This still fails if the server cannot be reached at all.
+    await fetchAny(url, { ...init, method: "HEAD", mode: "no-cors" });
+    return missing;
+  }
 }
 
 /** Storage throws in private windows, in sandboxed frames and when full. Nothing depends on it. */

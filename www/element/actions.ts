@@ -3,7 +3,8 @@
 import type { Settings } from "../wasm/keyhole.js";
 import type { ImageSource } from "./image-source.js";
 import type { ModelRequest } from "./model-slot.js";
-import type { Request, Workbench } from "./workbench.js";
+import { withEdits, withImage, withModel } from "./request.js";
+import type { Workbench } from "./workbench.js";
 
 /** Why the file chooser was opened. A drop has no purpose, and is judged by its names. */
 export type Purpose = "image" | "model" | "labels" | "predictions";
@@ -26,9 +27,7 @@ export function chooseModel(bench: Workbench, model: ModelRequest["model"]): voi
 }
 
 export function editModel(bench: Workbench, edits: ModelRequest): void {
-  const { model, savedModel } = bench.request;
-  const edited = { ...(savedModel ?? model), ...edits };
-  bench.ask({ model: edited, savedModel: undefined, fit: edits.preprocessing?.fit }, true);
+  bench.ask(withEdits(bench.request, edits), true);
 }
 
 /** Says what the files were taken for. */
@@ -60,17 +59,4 @@ function guessPurpose(files: File[]): Purpose {
   if (has(WEIGHTS)) return "model";
   if (has(IMAGE)) return has(CSV) ? "predictions" : "image";
   return has(LABELS) ? "labels" : "image";
-}
-
-/** The class and the marked patches belong to the photo before. */
-function withImage(request: Request, image: ImageSource): Request {
-  const settings = { ...request.settings, class: undefined, require: [], forbid: [] };
-  return { ...request, image, settings, savedModel: undefined, classHint: undefined };
-}
-
-/** Another model has other classes, and perhaps another size. */
-function withModel(request: Request, source: ModelRequest["model"]): Request {
-  const { device, workers } = request.model;
-  const settings = { ...request.settings, class: undefined, window: undefined, stride: undefined };
-  return { ...request, model: { model: source, device, workers }, savedModel: undefined, settings };
 }

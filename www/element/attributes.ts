@@ -2,8 +2,8 @@
 
 import type { DeviceChoice, Fit, Settings } from "../wasm/keyhole.js";
 import { imageAt } from "./image-source.js";
+import type { Request } from "./request.js";
 import { sample } from "./samples.js";
-import type { Request } from "./workbench.js";
 
 const asText = (text: string) => text;
 const asNumber = (text: string) => (Number.isNaN(Number(text)) ? text : Number(text));

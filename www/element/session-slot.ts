@@ -11,34 +11,34 @@ export interface Opened {
   top: Prediction[];
 }
 
-interface Key {
+export interface Opening {
   content: Blob | Explanation;
-  /** Every load and every edit makes a new description. */
-  model: Description;
   fit?: Fit;
+  /** The model is the one that made this saved explanation, so its input is used as it is. */
+  asSaved: boolean;
 }
 
 export class SessionSlot {
-  #open?: Opened & Key;
+  /** Every load and every edit of a model makes a new description. */
+  #open?: Opened & Opening & { model: Description };
 
   async get(
     explainer: Explainer,
-    content: Blob | Explanation,
-    fit: Fit | undefined,
+    opening: Opening,
     signal: AbortSignal,
   ): Promise<Opened & { isNew: boolean }> {
     const [open, { model }] = [this.#open, explainer];
-    if (open?.content === content && open.model === model && open.fit === fit) {
+    if (open?.content === opening.content && open.fit === opening.fit && open.model === model) {
       return { ...open, isNew: false };
     }
-    const session = await openContent(explainer, content, fit, signal);
+    const session = await openContent(explainer, opening, signal);
     try {
       const [picture, top] = await Promise.all([
         session.picture({ signal }),
         session.classify({ signal }),
       ]);
       this.empty();
-      this.#open = { content, model, fit, session, picture, top };
+      this.#open = { ...opening, model, session, picture, top };
       return { ...this.#open, isNew: true };
     } catch (error) {
       session.close();
@@ -54,12 +54,11 @@ export class SessionSlot {
 
 async function openContent(
   explainer: Explainer,
-  content: Blob | Explanation,
-  fit: Fit | undefined,
+  { content, fit, asSaved }: Opening,
   signal: AbortSignal,
 ): Promise<Session> {
   if (content instanceof Blob) return explainer.open(content, { fit, signal });
-  if (content.model.id === explainer.model.id) return explainer.open(content, { signal });
+  if (asSaved) return explainer.open(content, { signal });
   // A saved picture has been cropped already, so another model gets all of it.
   const picture = await (await fetchOk(content.pictures.input, { signal })).blob();
   return explainer.open(picture, { fit: "squash", signal });

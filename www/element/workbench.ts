@@ -3,35 +3,25 @@
 
 import { abortable, KeyholeError } from "../api/errors.js";
 import type { Explainer } from "../api/explainer.js";
-import type { DownloadProgress } from "../api/model-files.js";
+
 import type { JobOptions } from "../api/session.js";
 import type {
   Agreement,
   Description,
   Explanation,
-  Fit,
   Prediction,
   Refinement,
   Settings,
 } from "../wasm/keyhole.js";
 import { wording } from "../wording.js";
+import { type Activity, pacer } from "./activity.js";
 import { type ImageSource, readImage } from "./image-source.js";
 import { type ModelRequest, ModelSlot } from "./model-slot.js";
 import { Permission } from "./permission.js";
+import { modelOf, type Request, settingsOf, withEdits } from "./request.js";
 import { SessionSlot } from "./session-slot.js";
 
 export type State = "idle" | "loading" | "running" | "done" | "error";
-
-export interface Request {
-  image?: ImageSource;
-  model: ModelRequest;
-  /** While a saved explanation is open, the model that made it stands in for `model`. */
-  savedModel?: ModelRequest;
-  fit?: Fit;
-  settings: Settings;
-  /** The element's `class` attribute: the class to explain if the model has it, or else styling. */
-  classHint?: string;
-}
 
 /** These change together, so that a result is never seen beside another picture or model. */
 export interface Shown {
@@ -42,13 +32,6 @@ export interface Shown {
   top: Prediction[];
   result?: Explanation;
 }
-
-export type Activity =
-  | { stage: "model"; download?: DownloadProgress }
-  | { stage: "image" }
-  | { stage: "starting" }
-  | { stage: "explaining"; done: number; total: number; secondsLeft?: number }
-  | { stage: "checking"; done: number };
 
 export class Workbench {
   request: Request = { model: {}, settings: {} };
@@ -77,8 +60,8 @@ export class Workbench {
 
   get state(): State {
     if (this.permission.question) return "idle";
-    if (this.activity)
-      return ["model", "image"].includes(this.activity.stage) ? "loading" : "running";
+    const { stage } = this.activity ?? {};
+    if (stage) return stage === "model" || stage === "image" ? "loading" : "running";
     if (this.failure) return "error";
     return this.shown?.result ? "done" : "idle";
   }
@@ -89,15 +72,20 @@ export class Workbench {
 
   /** The model to fall back to: the embedder's, but never one that only a link has named. */
   assume(model: ModelRequest): void {
-    if (!model.unconfirmed) this.#settled = { ...this.#settled, model };
+    const { device, workers } = model;
+    this.#settled = { ...this.#settled, model: model.unconfirmed ? { device, workers } : model };
   }
 
+  /** Without a photo there is nothing to do yet, unless `load` wants the model all the same. */
   ask(changes: Partial<Request>, load = false): void {
     this.request = { ...this.request, ...changes };
     const { request } = this;
-    // Without a photo, only a model that was picked on the page is worth loading yet.
-    if (request.image || load) void this.#run((signal) => this.#fulfil(request, signal));
-    else this.#changed();
+    if (request.image || load) {
+      void this.#run((signal) => this.#fulfil(request, signal));
+    } else {
+      this.#settled = { ...this.#settled, settings: request.settings };
+      this.#changed();
+    }
   }
 
   /** Changes settings for the jobs to come, and leaves the result alone. */
@@ -111,31 +99,31 @@ export class Workbench {
     if (!graph) return;
     void this.#run(async (signal) => {
       const session = await this.#open(request, signal, graph);
-      if (session)
-        await this.#follow(request, signal, (job) => session.refine(graph, refinement, job));
+      if (!session) return;
+      await this.#follow(request, signal, (job) => session.refine(graph, refinement, job));
     });
   }
 
   useLabels(file: File): void {
+    const { request } = this;
     void this.#run(async (signal) => {
-      const explainer = await this.#load(this.request.model, signal);
+      const explainer = await this.#load(request, signal);
       const labels = await explainer.readLabels(file, { signal });
-      const { preprocessing } = explainer.model;
-      this.ask(
-        { model: { ...this.request.model, preprocessing, labels }, savedModel: undefined },
-        true,
-      );
+      const preprocessing = { ...explainer.model.preprocessing };
+      preprocessing.fit = request.fit ?? preprocessing.fit;
+      this.ask(withEdits(request, { preprocessing, labels }), true);
     });
   }
 
   checkPredictions(csv: File | undefined, images: File[]): void {
-    const { model, fit } = this.request;
+    const { request } = this;
     void this.#run(async (signal) => {
       if (!csv || images.length === 0) throw new KeyholeError("file", wording.errors.needsImages);
-      const explainer = await this.#load(model, signal);
+      const explainer = await this.#load(request, signal);
       const onProgress = (done: number) => this.#show({ stage: "checking", done });
       onProgress(0);
-      const outcome = await explainer.checkPredictions(csv, images, { fit, signal, onProgress });
+      const options = { fit: request.fit, signal, onProgress };
+      const outcome = await explainer.checkPredictions(csv, images, options);
       this.agreement = { outcome, model: explainer.model };
     });
   }
@@ -181,9 +169,9 @@ export class Workbench {
     const message = isAboutFile ? wording.errors.inFile(name, error.message) : error.message;
     this.failure = { error, message, request };
     this.request = this.#settled;
-    if (error.kind === "crash" || error.kind === "device") {
-      if (this.activity?.stage !== "model") this.#models.empty();
-    }
+    // Workers that have failed are not asked again. While a model loads, those are only its own.
+    const isFatal = error.kind === "crash" || error.kind === "device";
+    if (isFatal && this.activity?.stage !== "model") this.#models.empty();
   }
 
   async #fulfil(request: Request, signal: AbortSignal): Promise<void> {
@@ -196,7 +184,7 @@ export class Workbench {
     }
     const session = await this.#open(request, signal);
     if (!session) return;
-    const settings = withHint(request, this.explainer?.model.labels ?? []);
+    const settings = settingsOf(request, this.explainer?.model.labels ?? []);
     await this.#follow(request, signal, (job) => session.explain({ ...settings, ...job }));
   }
 
@@ -209,26 +197,21 @@ export class Workbench {
     this.shown = { image, picture: result.pictures.input, modelId: id, top: result.top, result };
   }
 
-  #load(model: ModelRequest, signal: AbortSignal): Promise<Explainer> {
+  async #load(request: Request, signal: AbortSignal): Promise<Explainer> {
     this.#show({ stage: "model" });
-    return this.#models.get(model, signal);
+    const explainer = await this.#models.get(modelOf(request), signal);
+    if (!this.shown) this.#settled = { ...request, image: undefined };
+    return explainer;
   }
 
   /** Shows the photo and its classes, if they are new. `kept` is a result that still holds. */
   async #open(request: Request, signal: AbortSignal, kept?: Explanation) {
-    const { image, model, savedModel, fit } = request;
-    const explainer = await this.#load(savedModel ?? model, signal);
-    if (!image?.content) {
-      this.#settled = request;
-      return undefined;
-    }
+    const { image } = request;
+    const explainer = await this.#load(request, signal);
+    if (!image?.content) return undefined;
     this.#show({ stage: "image" });
-    const { session, picture, top, isNew } = await this.#sessions.get(
-      explainer,
-      image.content,
-      fit,
-      signal,
-    );
+    const opening = { content: image.content, fit: request.fit, asSaved: !!request.savedModel };
+    const { session, picture, top, isNew } = await this.#sessions.get(explainer, opening, signal);
     if (isNew || this.shown?.image !== image) {
       this.shown = { image, picture, modelId: explainer.model.id, top, result: kept };
       this.#settled = { ...request, settings: kept?.settings ?? {} };
@@ -245,11 +228,11 @@ export class Workbench {
       this.shown &&= { ...this.shown, result };
       this.#settled = request;
     };
-    const clock = timeLeft();
+    const pace = pacer();
     this.#show({ stage: "starting" });
     const onProgress: JobOptions["onProgress"] = ({ done, total, explanation }) => {
       present(explanation);
-      this.#show({ stage: "explaining", done, total, secondsLeft: clock(done, total) });
+      this.#show(pace(done, total));
     };
     present(await start({ signal, onProgress }));
   }
@@ -258,23 +241,4 @@ export class Workbench {
     this.activity = activity;
     this.#changed();
   }
-}
-
-function withHint({ settings, classHint }: Request, labels: string[]): Settings {
-  const hint = classHint?.trim().toLowerCase();
-  const isHint = (name: string) => name.trim().toLowerCase() === hint;
-  const isClass = labels.some((label) => isHint(label) || label.split(",").some(isHint));
-  return isClass ? { ...settings, class: settings.class ?? hint } : settings;
-}
-
-/** Judges the pace from the first report on, since remembered scores arrive in no time. */
-function timeLeft(): (done: number, total: number) => number | undefined {
-  let first: { done: number; atMs: number } | undefined;
-  return (done, total) => {
-    first ??= { done, atMs: performance.now() };
-    const seconds = (performance.now() - first.atMs) / 1000;
-    return done > first.done && total > done
-      ? (seconds * (total - done)) / (done - first.done)
-      : undefined;
-  };
 }

@@ -2,7 +2,8 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { ifDefined } from "lit/directives/if-defined.js";
-import type { Activity, Workbench } from "../element/workbench.js";
+import type { Activity } from "../element/activity.js";
+import type { Workbench } from "../element/workbench.js";
 import { wording } from "../wording.js";
 import { button } from "./fields.js";
 import { megabytes } from "./format.js";

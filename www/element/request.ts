@@ -1,0 +1,46 @@
+// What the user has asked to see.
+
+import type { Fit, Settings } from "../wasm/keyhole.js";
+import type { ImageSource } from "./image-source.js";
+import type { ModelRequest } from "./model-slot.js";
+
+export interface Request {
+  image?: ImageSource;
+  model: ModelRequest;
+  /** While a saved explanation is open, the model that made it stands in for `model`. */
+  savedModel?: ModelRequest;
+  fit?: Fit;
+  settings: Settings;
+  /** The element's `class` attribute: the class to explain if the model has it, or else styling. */
+  classHint?: string;
+}
+
+export function modelOf({ savedModel, model }: Request): ModelRequest {
+  return savedModel ?? model;
+}
+
+export function settingsOf({ settings, classHint }: Request, labels: string[]): Settings {
+  const hint = classHint?.trim().toLowerCase();
+  const isHint = (name: string) => name.trim().toLowerCase() === hint;
+  const isClass = labels.some((label) => isHint(label) || label.split(",").some(isHint));
+  return isClass ? { ...settings, class: settings.class ?? hint } : settings;
+}
+
+/** The class and the marked patches belong to the photo before. */
+export function withImage(request: Request, image: ImageSource): Request {
+  const settings = { ...request.settings, class: undefined, require: [], forbid: [] };
+  return { ...request, image, settings, savedModel: undefined, classHint: undefined };
+}
+
+/** Another model has other classes, and perhaps another size. */
+export function withModel(request: Request, source: ModelRequest["model"]): Request {
+  const { device, workers } = request.model;
+  const settings = { ...request.settings, class: undefined, window: undefined, stride: undefined };
+  return { ...request, model: { model: source, device, workers }, savedModel: undefined, settings };
+}
+
+/** The same model, with other preprocessing or labels. */
+export function withEdits(request: Request, edits: ModelRequest): Request {
+  const model = { ...modelOf(request), ...edits };
+  return { ...request, model, savedModel: undefined, fit: edits.preprocessing?.fit };
+}
