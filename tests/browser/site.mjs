@@ -17,7 +17,7 @@ const TYPES = {
   ".svg": "image/svg+xml",
 };
 /** Only a hang should reach this. */
-const PATIENCE_MS = 600_000;
+const PATIENCE_MS = 180_000;
 
 export const fixture = (path) => join(root, "tests/fixtures/models", path);
 export const samplePath = (name) => join(root, `www/public/samples/${name}.jpg`);

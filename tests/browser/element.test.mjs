@@ -1,0 +1,152 @@
+// <keyhole-explainer> in someone else's page, saved explanations, and what a link may do.
+
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { assertClose, ended, give, startSite } from "./site.mjs";
+
+const SMALL = 'device="cpu" workers="1" window="112" stride="112"';
+let site, saved;
+
+function embed(attributes) {
+  const script = '<script type="module" src="keyhole.js"></script>';
+  site.files.set(
+    "lesson.html",
+    `<!doctype html>${script}<keyhole-explainer ${attributes}></keyhole-explainer>`,
+  );
+  return "lesson.html";
+}
+
+const outside = (page) => page.requests.filter((url) => !url.startsWith(site.base));
+
+before(async () => {
+  site = await startSite();
+  await site.visit("?sample=lorikeet&method=sag&grid=3&device=cpu&baseline=mean", async (page) => {
+    saved = await ended(page);
+  });
+  site.files.set("bird.keyhole.json", `\ufeff${JSON.stringify(saved, null, 2)}\r\n`);
+});
+after(() => site.stop());
+
+test("the address's parameters are the settings", () => {
+  const { method, settings, target } = saved;
+  assert.deepEqual(
+    [method, settings.grid, settings.baseline, target.label],
+    ["sag", 3, "mean", "lorikeet"],
+  );
+});
+
+test("attributes choose the job, and a class that the model lacks is only styling", () =>
+  site.visit(embed(`src="samples/dog.jpg" class="wide" ${SMALL}`), async (page) => {
+    const set = (name, value) =>
+      page
+        .locator("keyhole-explainer")
+        .evaluate((element, pair) => element.setAttribute(...pair), [name, value]);
+    assert.equal((await ended(page)).target.label, "golden retriever");
+    await set("class", "208");
+    assert.equal((await ended(page)).target.index, 208);
+    await set("target", "tennis ball");
+    assert.equal((await ended(page)).target.label, "tennis ball");
+    await set("window", "wide");
+    assert.equal((await ended(page, "error")).target.label, "tennis ball");
+
+    const workers = page.workers().map((worker) => worker.waitForEvent("close"));
+    assert.equal(workers.length, 2);
+    await page.locator("keyhole-explainer").evaluate((element) => element.remove());
+    await Promise.all(workers);
+  }));
+
+test("a saved explanation shows without wasm or weights, which load only to take it further", () =>
+  site.visit(embed('src="bird.keyhole.json" device="cpu"'), async (page) => {
+    assert.deepEqual(await ended(page), saved);
+    assert.equal(await page.locator(".node").count(), saved.sag.nodes.length);
+    assert.deepEqual(
+      page.requests.filter((url) => /wasm|models/.test(url)),
+      [],
+    );
+
+    await page.getByRole("button", { name: "Search further" }).click();
+    const { sag, pictures } = await ended(page);
+    assert.deepEqual(pictures, saved.pictures);
+    assert.deepEqual(sag.scores.slice(0, saved.sag.scores.length), saved.sag.scores);
+  }));
+
+test("one click shows a node's exact input: the grid, enlarged bilinearly with corners aligned", () =>
+  site.visit(embed('src="bird.keyhole.json"'), async (page) => {
+    await page.locator(".roots button").first().click();
+    const picture = page.getByRole("dialog").getByRole("img");
+    await picture.evaluate((svg) => {
+      svg.style = "position: fixed; top: 0; left: 0; width: 224px; margin: 0";
+    });
+    const drawn = `data:image/png;base64,${(await picture.screenshot()).toString("base64")}`;
+    const [found, input, baseline] = await page.evaluate(
+      async (urls) => {
+        const context = new OffscreenCanvas(224, 224).getContext("2d");
+        const bitmaps = await Promise.all(
+          urls.map(async (url) => createImageBitmap(await (await fetch(url)).blob())),
+        );
+        return bitmaps.map((bitmap) => {
+          context.drawImage(bitmap, 0, 0);
+          return [...context.getImageData(0, 0, 224, 224).data].filter((_, i) => i % 4 === 1);
+        });
+      },
+      [drawn, saved.pictures.input, saved.pictures.baseline],
+    );
+
+    const { grid, nodes } = saved.sag;
+    const tent = (pixel, index) => Math.max(0, 1 - Math.abs((pixel * (grid - 1)) / 223 - index));
+    const wanted = input.map((green, i) => {
+      const weigh = (patch) =>
+        tent(i % 224, patch % grid) * tent(Math.floor(i / 224), Math.floor(patch / grid));
+      const kept = nodes[0].patches.reduce((sum, patch) => sum + weigh(patch), 0);
+      return kept * green + (1 - kept) * baseline[i];
+    });
+    assertClose(found, wanted, 3, "levels of green");
+    await page.keyboard.press("Escape");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+  }));
+
+test("a damaged, newer or prying saved file is refused, and the last result stays", () =>
+  site.visit(embed('src="bird.keyhole.json"'), async (page) => {
+    await ended(page);
+    const prying = { ...saved.pictures, input: `${new URL(site.base).origin}/prying.png` };
+    for (const [buffer, message] of [
+      [JSON.stringify(saved).slice(0, 999), /damaged/],
+      [JSON.stringify({ ...saved, version: 2 }), /newer/],
+      [JSON.stringify({ ...saved, pictures: prying }), /damaged/],
+      [JSON.stringify({ ...saved, sag: { ...saved.sag, nodes: [] } }), /damaged/],
+    ]) {
+      await give(page, "drop", { name: "other.keyhole.json", buffer });
+      assert.deepEqual(await ended(page, "error"), saved);
+      assert.match(await page.getByRole("alert").innerText(), message);
+    }
+    assert.deepEqual(outside(page), []);
+  }));
+
+test("a link alone makes no request to another site", async () => {
+  // The test's own server under another name, which is another origin.
+  const other = site.base.replace("127.0.0.1", "localhost");
+  for (const link of [`src=${other}samples/dog.jpg`, `sample=dog&model=${other}x.onnx`]) {
+    await site.visit(`?${link}&device=cpu`, async (page) => {
+      await page.getByRole("alert").getByText(new URL(other).host).waitFor();
+      await page.getByRole("button", { name: "Not now" }).click();
+      await ended(page, "error");
+      assert.deepEqual(outside(page), []);
+
+      await page.getByRole("button", { name: "Try again" }).click();
+      const asked = page.waitForRequest((request) => request.url().startsWith(other));
+      await page.getByRole("button", { name: "Download" }).click();
+      await asked;
+    });
+  }
+});
+
+test("nothing spills sideways on a phone", () =>
+  site.visit(
+    "?src=bird.keyhole.json",
+    async (page) => {
+      await ended(page);
+      await page.getByRole("button", { name: "Model:" }).click();
+      assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= 360);
+    },
+    { viewport: { width: 360, height: 740 } },
+  ));

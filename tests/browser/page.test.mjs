@@ -1,0 +1,159 @@
+// A visit to the page with the default model and default settings, on the CPU.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { ended, give, samplePath, startSite } from "./site.mjs";
+
+let site, page;
+before(async () => {
+  site = await startSite();
+  page = await site.open("?device=cpu");
+});
+after(() => site.stop());
+
+const choose = (name) => page.getByRole("radio", { name }).check();
+const press = (name) => page.getByRole("button", { name }).click();
+const title = () => page.getByRole("heading", { level: 2 }).innerText();
+const photo = () => page.getByAltText("What the model sees").getAttribute("src");
+
+/** The share of the heatmap's canvas that has a colour. */
+function paintedShare() {
+  return page.locator("canvas").evaluate((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((alpha, i) => i % 4 === 3 && alpha > 0).length / (data.length / 4);
+  });
+}
+
+test("the page is idle, and loads no model, until it is given a photo", async () => {
+  await page.locator("keyhole-explainer[state=idle]").waitFor();
+  assert.deepEqual(
+    page.requests.filter((url) => /wasm|models/.test(url)),
+    [],
+  );
+});
+
+test("a picked photo gets five classes and an occlusion map with a legend", async () => {
+  await page.locator("input[type=file]").setInputFiles(samplePath("car"));
+  const { target, heatmap, passes } = await ended(page);
+  assert.deepEqual([target.label, heatmap.windows.length, passes], ["convertible", 121, 122]);
+  assert.equal(await page.getByRole("group", { name: "answer" }).getByRole("radio").count(), 5);
+  assert.match(await title(), /convertible/);
+  assert.equal(await paintedShare(), 1);
+  assert.match(
+    await page.locator(".legend").innerText(),
+    new RegExp(`${Math.round(100 * heatmap.scale)}%$`),
+  );
+  await page.getByText(/Running on the CPU, with \d+ workers?\. The CPU was asked for/).waitFor();
+});
+
+test("another class can be explained", async () => {
+  await choose("sports car");
+  assert.equal((await ended(page)).target.index, 817);
+  assert.match(await title(), /sports car/);
+});
+
+test("a file that is no image gets a sentence, and the result stays", async () => {
+  const before = await photo();
+  await give(page, "drop", { name: "<b>notes</b>.txt", buffer: "Buy milk" });
+  assert.equal((await ended(page, "error")).target.index, 817);
+  assert.match(await page.getByRole("alert").innerText(), /<b>notes<\/b>\.txt: .*not an image/);
+  assert.equal(await photo(), before);
+  assert.equal(await paintedShare(), 1);
+});
+
+test("the subspace map shows its progress, can be stopped, and continues", async () => {
+  await choose("Subspace");
+  await page.getByText(/of 976 passes, about \d+ (s|min) left/).waitFor({ state: "attached" });
+  await press("Stop");
+  assert.equal((await ended(page)).complete, false);
+  assert.ok((await paintedShare()) > 0);
+
+  await press("Continue");
+  const { method, complete, heatmap } = await ended(page);
+  assert.deepEqual([method, complete, heatmap.augmentations.length], ["subspace", true, 7]);
+  assert.ok(heatmap.values.every((value) => value > 0 && value < 1));
+});
+
+test("after quick changes, every result is shown with its own picture and label", async () => {
+  await page.locator("keyhole-explainer").evaluate((element) => {
+    window.mismatches = [];
+    const check = () => {
+      const [{ explanation }, find] = [
+        element,
+        (selector) => element.shadowRoot.querySelector(selector),
+      ];
+      if (!explanation) return;
+      const pictures = [...element.shadowRoot.querySelectorAll(".frame img")].map(
+        (image) => image.src,
+      );
+      const isTitled =
+        explanation.method === "subspace" ||
+        find("h2").textContent.includes(explanation.target.label.split(",")[0]);
+      if (!isTitled || pictures.some((src) => src !== explanation.pictures.input)) {
+        window.mismatches.push(explanation.target);
+      }
+    };
+    new MutationObserver(check).observe(element.shadowRoot, {
+      subtree: true,
+      attributes: true,
+      childList: true,
+    });
+  });
+  await choose("Occlusion");
+  await give(page, "paste", samplePath("owl"));
+  await page.getByText(/of 121 passes/).waitFor({ state: "attached" });
+  await give(page, "drop", samplePath("dog"));
+  await choose("Attention graph");
+  await press("Sample: lorikeet");
+  const { method, target } = await ended(page);
+  assert.deepEqual([method, target.label], ["sag", "lorikeet"]);
+  assert.deepEqual(await page.evaluate(() => window.mismatches), []);
+  await page.getByText("Photo by Skitterphoto, CC0-1.0").waitFor();
+});
+
+test("the graph has a thumbnail for each node, and an outline for each edge", async () => {
+  const { sag, target } = await ended(page);
+  const roots = sag.nodes.filter((node) => node.root);
+  assert.ok(roots.length >= 2 && sag.edges.length > 0);
+  assert.ok(roots.every((root) => root.probability >= 0.9 * target.probability));
+  assert.equal(await page.locator(".node").count(), sag.nodes.length);
+  assert.equal(await page.locator(".node .dropped").count(), sag.edges.length);
+  assert.equal(await page.locator(".more").count(), sag.nodes.filter((node) => node.more).length);
+});
+
+test("a node that has more can be expanded from the keyboard", async () => {
+  const before = (await ended(page)).sag.nodes.length;
+  await page.locator(".more").first().press("Enter");
+  const { sag } = await ended(page);
+  assert.ok(sag.nodes.length > before);
+  assert.equal(await page.locator(".node").count(), sag.nodes.length);
+});
+
+test("the whole visit asked only this site for anything, and threw nothing", () => {
+  assert.deepEqual(
+    page.requests.filter((url) => !url.startsWith(site.base)),
+    [],
+  );
+  assert.deepEqual(page.faults, []);
+});
+
+test("a failed download names its cause, and can be tried again", async () => {
+  const path = "models/timm/mobilenetv3_large_100.ra_in1k/model.safetensors";
+  await site.visit("?device=cpu&window=224", async (page) => {
+    const retry = () => page.getByRole("button", { name: "Try again" }).click();
+    await page.route(`**/${path}`, (route) => route.fulfill({ status: 503 }), { times: 1 });
+    await page.getByRole("button", { name: "Sample: dog" }).click();
+    await ended(page, "error");
+    assert.match(await page.getByRole("alert").innerText(), /model\.safetensors.*503/);
+
+    site.files.set(path, readFileSync(samplePath("dog")));
+    await retry();
+    await ended(page, "error");
+    assert.match(await page.getByRole("alert").innerText(), /checksum/);
+
+    site.files.delete(path);
+    await retry();
+    assert.equal((await ended(page)).target.label, "golden retriever");
+  });
+});
