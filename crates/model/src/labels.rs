@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::file::{json, text};
+use crate::file::{has_extension, json, text};
+use crate::table::{Row, index, tables};
 use crate::{Error, Result};
 
 const IMAGENET: &str = include_str!("../../../models/imagenet-labels.txt");
@@ -10,14 +11,14 @@ pub const IMAGENET_CLASSES: usize = 1000;
 /// The largest published classifiers have a tenth of this.
 pub const MAX_CLASSES: usize = 1 << 20;
 
-/// Reads a label per line, with or without its index; a JSON list, or map to or from the index; or a
+/// Reads a label per line, with or without its index; a table; a JSON list, or map to or from the index; or a
 /// hub config.
 pub fn parse_labels(name: &str, bytes: &[u8]) -> Result<Vec<String>> {
     let content = text(name, bytes)?.trim();
-    let labels = if content.starts_with(['{', '[']) {
-        from_json(&json(name, bytes)?)
-    } else {
-        from_lines(content)
+    let labels = match json(name, bytes) {
+        Ok(json @ (Value::Array(_) | Value::Object(_))) => from_json(&json),
+        Err(error) if has_extension(name, &["json"]) => return Err(error),
+        _ => tables(content).find_map(from_table).or_else(|| Some(from_lines(content))),
     };
     labels.filter(|labels| !labels.is_empty()).ok_or_else(|| {
         Error::bad_file(
@@ -43,35 +44,59 @@ pub fn from_json(json: &Value) -> Option<Vec<String>> {
             .map(|item| label(item).or_else(|| Some(item.as_i64()?.to_string())))
             .collect(),
         Value::Object(map) => in_order(map.iter().map(|(key, value)| match value.as_u64() {
-            Some(index) => Some((index, key.clone())),
+            Some(index) => Some((index.try_into().ok()?, key.clone())),
             None => Some((key.parse().ok()?, label(value)?)),
         })),
         _ => None,
     }
 }
 
-fn from_lines(content: &str) -> Option<Vec<String>> {
-    let separators: &[char] = if content.contains(['\n', '\r']) { &['\n', '\r'] } else { &[','] };
-    let lines: Vec<_> =
-        content.split(separators).map(str::trim).filter(|line| !line.is_empty()).collect();
-    let indexed = |line: &&str| {
-        let (index, label) = line.split_once([' ', '\t', ',', ';', ':'])?;
-        Some((unquoted(index).parse().ok()?, unquoted(label.trim())))
-    };
-    let below_header =
-        || lines.get(1..).filter(|rest| rest.len() > 1 && indexed(&lines[0]).is_none());
-    in_order(lines.iter().map(indexed))
-        .or_else(|| in_order(below_header()?.iter().map(indexed)))
-        .or_else(|| Some(lines.iter().map(|line| unquoted(line)).collect()))
+/// A column that counts from 0, under any header, and the column of labels.
+fn from_table(rows: Vec<Row>) -> Option<Vec<String>> {
+    let width = rows.last()?.len();
+    (0..width).find_map(|indices| {
+        let index = |row: &Row| index(row.get(indices)?);
+        let (header, rows) = rows.split_at(rows.iter().position(|row| index(row).is_some())?);
+        let others = || (0..width).filter(|&column| column != indices);
+        let titled = |word| {
+            let title = |column: &usize| header.last().and_then(|header| header.get(*column));
+            others().find(|column| {
+                title(column).is_some_and(|title| title.to_lowercase().contains(word))
+            })
+        };
+        let labels = ["name", "label", "class"].into_iter().find_map(titled).or(others().next())?;
+        let entry = |row: &Row| {
+            Some((index(row)?, row.get(labels).filter(|label| !label.is_empty())?.clone()))
+        };
+        in_order(rows.iter().map(entry)).filter(|labels| labels.len() > header.len().min(1))
+    })
 }
 
-fn unquoted(text: &str) -> String {
-    let inner = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
-    inner.map_or_else(|| text.to_owned(), |inner| inner.replace("\"\"", "\""))
+/// Lines may start with their index. A printed Python list or dict is lines too, once its brackets go.
+fn from_lines(content: &str) -> Vec<String> {
+    let content = inside(content, ["[]", "{}"]).unwrap_or(content);
+    let separators: &[char] = if content.contains(['\n', '\r']) { &['\n', '\r'] } else { &[','] };
+    let lines = || {
+        content
+            .split(separators)
+            .map(|line| line.trim().trim_end_matches(','))
+            .filter(|line| !line.is_empty())
+    };
+    let unquoted = |text: &str| inside(text, ["\"\"", "''"]).unwrap_or(text).to_owned();
+    let indexed = |line: &str| {
+        let (number, label) = line.split_once([' ', ':'])?;
+        Some((index(number)?, unquoted(label.trim())))
+    };
+    in_order(lines().map(indexed)).unwrap_or_else(|| lines().map(unquoted).collect())
+}
+
+/// What is between one of these pairs of characters.
+fn inside<'a>(text: &'a str, pairs: [&str; 2]) -> Option<&'a str> {
+    pairs.iter().find_map(|pair| text.strip_prefix(&pair[..1])?.strip_suffix(&pair[1..]))
 }
 
 /// The labels by index, if each index from 0 up is there once.
-fn in_order(entries: impl Iterator<Item = Option<(u64, String)>>) -> Option<Vec<String>> {
+fn in_order(entries: impl Iterator<Item = Option<(usize, String)>>) -> Option<Vec<String>> {
     let mut entries = entries.collect::<Option<Vec<_>>>()?;
     entries.sort();
     entries

@@ -17,6 +17,7 @@ mod model;
 mod onnx;
 mod recipe;
 mod source;
+mod table;
 
 pub use description::{Description, ModelOptions, PreprocessingEdits};
 pub use error::{Error, ModelErrorKind, Result};

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use csv_core::{ReadFieldResult, ReaderBuilder};
-
 use crate::file::{has_extension, text};
+use crate::table::{Row, index, tables};
 use crate::{Error, Result};
 
 const IMAGE_EXTENSIONS: [&str; 11] =
@@ -22,14 +21,11 @@ pub struct Prediction {
     pub classes: Vec<usize>,
 }
 
-type Row = Vec<String>;
-
 impl Predictions {
     /// Reads a CSV with a column of image files and a column of classes, by label or by index.
     pub fn parse(name: &str, bytes: &[u8], labels: &[String]) -> Result<Self> {
         let content = text(name, bytes)?;
-        let table =
-            [b'\t', b';', b','].into_iter().find_map(|delimiter| Table::find(content, delimiter));
+        let table = tables(content).find_map(Table::find);
         let table = table.ok_or_else(|| {
             Error::bad_file(
                 name,
@@ -47,27 +43,6 @@ impl Predictions {
     }
 }
 
-fn read_csv(content: &str, delimiter: u8) -> Vec<Row> {
-    let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
-    let (mut rest, mut cell) = (content.as_bytes(), vec![0; content.len() + 1]);
-    let (mut rows, mut row, mut filled) = (Vec::new(), Row::new(), 0);
-    loop {
-        let (result, read, written) = reader.read_field(rest, &mut cell[filled..]);
-        (rest, filled) = (&rest[read..], filled + written);
-        match result {
-            ReadFieldResult::InputEmpty => {}
-            ReadFieldResult::Field { record_end } => {
-                let text = String::from_utf8_lossy(&cell[..std::mem::take(&mut filled)]);
-                row.push(text.trim().trim_matches('"').to_owned());
-                if record_end {
-                    rows.push(std::mem::take(&mut row));
-                }
-            }
-            ReadFieldResult::End | ReadFieldResult::OutputFull => return rows,
-        }
-    }
-}
-
 struct Table {
     header: Row,
     rows: Vec<Row>,
@@ -76,9 +51,7 @@ struct Table {
 
 impl Table {
     /// The rows that name an image, and the last one before them.
-    fn find(content: &str, delimiter: u8) -> Option<Self> {
-        let mut rows = read_csv(content, delimiter);
-        rows.retain(|row| row.len() > 1 && row.iter().any(|cell| !cell.is_empty()));
+    fn find(mut rows: Vec<Row>) -> Option<Self> {
         let is_image = |cell: &String| has_extension(cell, &IMAGE_EXTENSIONS);
         let (first, file_column) = rows
             .iter()
@@ -171,7 +144,7 @@ impl Labels {
     }
 
     fn key(label: &str) -> String {
-        label.trim().to_lowercase().replace('_', " ")
+        label.replace('_', " ").split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
     }
 
     fn first_synonym(label: &str) -> &str {
@@ -185,9 +158,7 @@ impl Labels {
             .cloned()
     }
 
-    /// Spreadsheets and pandas may write 207 as 207.0.
     fn by_index(&self, cell: &str) -> Option<Vec<usize>> {
-        let index = cell.strip_suffix(".0").unwrap_or(cell).parse().ok()?;
-        (index < self.count).then(|| vec![index])
+        index(cell).filter(|&index| index < self.count).map(|index| vec![index])
     }
 }

@@ -7,6 +7,8 @@ fn every_usual_form_gives_the_same_labels() {
         "\u{feff}cat\r\ncafé, noir \r\ndog\r\n\r\n",
         "cat\rcafé, noir\rdog\r",
         "0 cat\n1 café, noir\n2 dog\n",
+        "My classes\n\ncount;name;id;\n12;cat;0.0;\n;;;\n7;café, noir;1.0;\n3;dog;2.0;",
+        "{0: 'cat',\n 1: 'café, noir',\n 2: 'dog'}",
         "2: dog\n0: cat\n1: café, noir",
         "index,label\n0,cat\n1,\"café, noir\"\n2,dog\n",
         "\u{feff}[\"cat\", \"caf\\u00e9, noir\", \"dog\"]",
@@ -39,10 +41,10 @@ fn labels_that_start_with_numbers_stay_whole() {
 
 #[test]
 fn what_is_not_labels_is_refused_with_the_cause() {
+    assert!(parse_labels("mine.json", b"[1,").unwrap_err().to_string().contains("not valid JSON"));
     for (bytes, cause) in [
         (&b"\n"[..], "expected a label"),
         (br#"{"0": "a", "2": "b"}"#, "each index"),
-        (b"[\"a\",", "JSON"),
         (b"caf\xe9", "UTF-8"),
     ] {
         let message = parse_labels("mine.txt", bytes).unwrap_err().to_string();
