@@ -46,6 +46,7 @@ class Assorted(nn.Module):
         self.gate = nn.Conv1d(1, 1, 3, padding=1)
         self.positions = nn.Conv2d(2, 8, 1)
         self.standardised = timm.layers.ScaledStdConv2d(8, 8, 1)
+        self.halves = nn.Sequential(nn.Conv2d(4, 4, 3, padding=1), nn.MaxPool2d(3, 1, 1))
         self.table = nn.Parameter(torch.zeros(8, 4))
         self.register_buffer("lookup", torch.tensor([[3, 0, 1], [1, 1, 2]]))
         self.head = nn.Sequential(nn.Flatten(), nn.Linear(48, 12), nn.GELU("tanh"), nn.LayerNorm(12), nn.Linear(12, 4))
@@ -60,9 +61,11 @@ class Assorted(nn.Module):
         x = x + self.positions(torch.cat([rows.sin(), rows.cos()], dim=1))
         small = F.avg_pool2d(x, 3, 2, 1, ceil_mode=True, count_include_pad=False)
         x = F.interpolate(small, (height, width), mode="bilinear") + F.interpolate(small, (height, width)) - x.flip(3)
+        x = x + F.interpolate(small, (height, width), mode="bicubic")
+        x = self.halves(x.reshape(batch * 2, channels // 2, height, width)).reshape(batch, channels, height, width)
         x = F.leaky_relu(self.standardised(F.pad(x, (1, 0, -1, 2), value=0.5)), 0.1)
         x = F.avg_pool2d(F.normalize(x, dim=1), 5, 4, 1, ceil_mode=True)[:, :, :2, 1:4]
-        return self.head(x * (1 + self.table[:, self.lookup]))
+        return self.head(x * (1 + self.table.softmax(1)[:, self.lookup]))
 
 
 class Ensemble(nn.Module):
@@ -111,6 +114,6 @@ case("vit-batch-of-3", vit(), SMALL, dynamo=False, batch=3, opset_version=14)
 case("swin-batch-of-2", swin(), SMALL, dynamo=True, batch=2)
 case("swin", swin(), SMALL, dynamo=False)
 case("assorted-dynamo", Assorted(), (3, 30, 34), dynamo=True)
-case("assorted-torchscript", Assorted(), (3, 30, 34), dynamo=False, batch=1, opset_version=17)
+case("assorted-torchscript", Assorted(), (3, 30, 34), dynamo=False, batch=2, opset_version=17)
 export("refused-top-k", Sorting(), SMALL, dynamo=False)
 export("refused-sigmoids", convnet(3, nn.Sigmoid()), SMALL, dynamo=False)

@@ -1,4 +1,4 @@
-//! Operators that pick, cut, pad or resample positions along an axis.
+//! Operators that pick, cut or pad positions along an axis.
 
 use super::{Call, Importer, Tensor};
 use crate::Result;
@@ -110,70 +110,5 @@ impl Importer {
         self.apply(&[&x], &padded, |graph, x, dropped| {
             graph.push(Op::Pad { widths: widths[dropped..].to_vec(), value }, x)
         })
-    }
-
-    pub(super) fn resize(&mut self, call: &Call) -> Result<Tensor> {
-        let mut x = call.input(0)?.clone();
-        let plain =
-            self.opset >= 11 && call.int("antialias", 0) == 0 && call.attribute("axes").is_none();
-        if !plain
-            || call.text("keep_aspect_ratio_policy", "stretch") != "stretch"
-            || x.constant().is_some()
-        {
-            return Err(call.unsupported("with these settings"));
-        }
-        let sizes = call.optional_constant(3)?.filter(|sizes| sizes.len() > 0);
-        let targets = sizes.map_or_else(|| call.constant(2), Ok)?;
-        if targets.len() != x.rank() {
-            return Err(call.wrong("it needs a size or a scale for each axis"));
-        }
-        for (axis, target) in targets.numbers().enumerate() {
-            let old = x.shape()[axis] as f32;
-            let (new, scale) = match sizes {
-                Some(_) => (target as f32, target as f32 / old),
-                None => ((old * target as f32).floor(), target as f32),
-            };
-            if scale != 1.0 {
-                x = self.resize_axis(call, &x, axis, new, scale)?;
-            }
-        }
-        Ok(x)
-    }
-
-    fn resize_axis(
-        &mut self,
-        call: &Call,
-        x: &Tensor,
-        axis: usize,
-        new: f32,
-        scale: f32,
-    ) -> Result<Tensor> {
-        let last = (x.shape()[axis] as f32 - 1.0).max(0.0);
-        let mapping = call.text("coordinate_transformation_mode", "half_pixel");
-        let source: &dyn Fn(f32) -> f32 = match mapping {
-            "pytorch_half_pixel" | "align_corners" if new <= 1.0 => &|_| 0.0,
-            "half_pixel" | "pytorch_half_pixel" => &|position| (position + 0.5) / scale - 0.5,
-            "align_corners" => &|position| position * last / (new - 1.0),
-            "asymmetric" => &|position| position / scale,
-            "tf_half_pixel_for_nn" => &|position| (position + 0.5) / scale,
-            _ => return Err(call.unsupported(&format!("with {mapping}"))),
-        };
-        let source = |position: usize| source(position as f32).clamp(0.0, last);
-        let round: fn(f32) -> f32 =
-            match (call.text("mode", "nearest"), call.text("nearest_mode", "round_prefer_floor")) {
-                ("nearest", "floor") => f32::floor,
-                ("nearest", "ceil") => f32::ceil,
-                ("nearest", "round_prefer_floor") => |position| (position - 0.5).ceil(),
-                ("nearest", "round_prefer_ceil") => f32::round,
-                ("linear", _) => {
-                    let weight = |to, from| (1.0 - (source(to) - from as f32).abs()).max(0.0);
-                    self.spend(&[new as usize, x.shape()[axis]])?;
-                    return self.apply(&[x], &[axis], |graph, x, dropped| {
-                        graph.resample(x[0], axis - dropped, new as usize, weight)
-                    });
-                }
-                (mode, _) => return Err(call.unsupported(&format!("in mode {mode}"))),
-            };
-        self.gather_with(x, axis, new as usize, |position| round(source(position)) as usize)
     }
 }

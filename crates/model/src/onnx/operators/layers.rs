@@ -90,16 +90,21 @@ impl Importer {
 
     pub(super) fn softmax(&mut self, call: &Call) -> Result<Tensor> {
         let x = call.input(0)?;
-        if x.constant().is_some() {
-            return Err(call.unsupported("on constants"));
-        }
         // Before version 13, it ran over the given axis and all later ones together.
         let axis = call.axis(if self.opset < 13 { 1 } else { -1 })?;
         let joins = self.opset < 13 && axis + 1 < x.rank();
         let (y, axis) = if joins { (self.matrix(x, axis)?, 1) } else { (x.clone(), axis) };
-        let y = self.apply(&[&y], &[axis], |graph, y, dropped| {
-            graph.push(Op::Softmax { axis: axis - dropped }, y)
-        })?;
+        let y = if y.constant().is_some() {
+            let largest = self.reduce(Reduction::Max, &y, &[axis])?;
+            let powers =
+                self.binary(Binary::Sub, &y, &largest).and_then(|y| self.unary(Unary::Exp, &y))?;
+            let total = self.reduce(Reduction::Sum, &powers, &[axis])?;
+            self.binary(Binary::Div, &powers, &total)?
+        } else {
+            self.apply(&[&y], &[axis], |graph, y, dropped| {
+                graph.push(Op::Softmax { axis: axis - dropped }, y)
+            })?
+        };
         self.reshape(&y, x.shape())
     }
 

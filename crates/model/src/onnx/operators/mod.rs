@@ -4,6 +4,7 @@ mod constants;
 mod indexing;
 mod layers;
 mod pointwise;
+mod resize;
 mod shapes;
 mod windows;
 

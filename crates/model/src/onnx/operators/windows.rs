@@ -2,22 +2,36 @@
 
 use super::{Call, Importer, Tensor};
 use crate::Result;
-use crate::graph::{Binary, Builder, Conv, Op, PoolKind, Reduction, Value, Window};
+use crate::graph::{Array, Binary, Builder, Conv, Op, PoolKind, Reduction, Value, Window};
+use crate::onnx::constant::Constant;
 
 impl Importer {
     pub(super) fn conv(&mut self, call: &Call) -> Result<Tensor> {
-        let weight = call.constant(1)?.array();
-        let bias = call.optional_constant(2)?.map(|bias| bias.array());
+        let weight = call.constant(1)?;
         let (channels, kernel) = weight.shape.split_at(weight.shape.len().min(2));
         let window = window(call, kernel)?;
-        let weight = weight.reshaped(&[channels, &window.size].concat());
         let groups = call.lengths(&[call.int("group", 1)])?[0];
         if call.input(0)?.constant().is_some() && window == Window::POINT && groups == 1 {
             return self.project_constant(call, channels);
         }
-        self.on_image(call, |graph, x| {
-            graph.push(Op::Conv(Conv { weight, bias, window, groups }), &[x])
-        })
+        // Each map of an image becomes more groups, with their own copy of the weights.
+        let maps = self.maps_per_image(call)?;
+        let weight =
+            self.copies(call, &weight.reshaped(&[channels, &window.size].concat()), maps)?;
+        let bias =
+            call.optional_constant(2)?.map(|bias| self.copies(call, bias, maps)).transpose()?;
+        let conv = Conv { weight, bias, window, groups: groups.saturating_mul(maps) };
+        self.on_image(call, |graph, x| graph.push(Op::Conv(conv), &[x]))
+    }
+
+    /// One after another, along the first axis.
+    fn copies(&mut self, call: &Call, constant: &Constant, count: usize) -> Result<Array> {
+        let rows = *constant.shape.first().ok_or_else(|| call.wrong("a weight has no axes"))?;
+        if count == 1 {
+            return Ok(constant.array());
+        }
+        self.spend(&[count, rows, constant.len() / rows.max(1) + 1])?;
+        Ok(constant.array().rows((0..count * rows).map(|row| row % rows)))
     }
 
     /// A 1×1 convolution of a constant map, such as a position encoding.
@@ -55,19 +69,24 @@ impl Importer {
         self.reduce(kind, x, &(2..x.rank()).collect::<Vec<_>>())
     }
 
-    /// Builds on the first input as `[channels, height, width]`.
+    /// More than one where a model has moved an image's windows or views into the batch.
+    fn maps_per_image(&self, call: &Call) -> Result<usize> {
+        let x = call.input(0)?;
+        let maps = x.shape().first().filter(|_| x.constant().is_none());
+        Ok(maps.ok_or_else(|| call.unsupported("on constants"))?.div_ceil(self.batch))
+    }
+
+    /// Builds on the first input as `[channels, height, width]`, with the channels of all an image's maps.
     fn on_image(
         &mut self,
         call: &Call,
         build: impl FnOnce(&mut Builder, Value) -> Result<Value>,
     ) -> Result<Tensor> {
-        let (x, sides) = (call.input(0)?, sides(call)?);
-        if x.constant().is_some() || x.shape()[0] != self.batch {
-            return Err(call.unsupported("on anything but one map for each image"));
-        }
-        let image = self.reshape(x, &[&x.shape()[..2], &sides].concat())?;
+        let (x, [height, width], maps) = (call.input(0)?, sides(call)?, self.maps_per_image(call)?);
+        let image = self.reshape(x, &[self.batch, maps * x.shape()[1], height, width])?;
         let output = self.apply(&[&image], &[1, 2, 3], |graph, x, _| build(graph, x[0]))?;
-        if x.rank() == 3 { self.without_axes(&output, &[2]) } else { Ok(output) }
+        let leading = [x.shape()[0], output.shape()[1] / maps];
+        self.reshape(&output, &[&leading, &output.shape()[6 - x.rank()..]].concat())
     }
 }
 
