@@ -35,8 +35,8 @@ function ask(explainer, call, image, options) {
 }
 
 const onBoth = async (options) => [
-  await ask("small cpu", "explain", "samples/goldfish.jpg", options),
-  await ask("small gpu", "explain", "samples/goldfish.jpg", options),
+  await ask("small cpu", "explain", "samples/coffee.jpg", options),
+  await ask("small gpu", "explain", "samples/coffee.jpg", options),
 ];
 
 for (const device of DEVICES) {
