@@ -1,8 +1,9 @@
 //! What a device adds to burn: kernels that take and give burn's tensors.
 
-use std::{ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc, time::Duration};
 
 use burn::tensor::{Device, Int, Tensor};
+use futures::future::LocalBoxFuture;
 use keyhole_explain::{
     Result,
     probe::{Probe, Renderer, Transform},
@@ -29,7 +30,11 @@ pub trait Backend: Send + Sync {
     /// Fails if the device cannot hold a value of this size.
     fn check_fits(&self, name: &str, bytes: u64) -> Result<()>;
 
-    fn layer(&self, kernel: Kernel) -> Layer;
+    /// `shape` is the result's, for one whole image.
+    fn layer(&self, kernel: Kernel, shape: &[usize]) -> Layer;
+
+    /// How long the device takes over the work, which it may run more than once.
+    fn time(&self, work: &mut dyn FnMut()) -> LocalBoxFuture<'static, Option<Duration>>;
 
     /// Reads a value's tiles and the reference's whole map; see [`keyhole_kernels::splice`].
     fn splice(&self, launch: Launch) -> Batch;
@@ -56,6 +61,17 @@ impl Launch<'_> {
             source: &self.tiles[self.source.clone()],
             target: &self.tiles[self.target.clone()],
         }
+    }
+
+    pub fn target_sizes(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.geometry().target.iter().map(|tile| tile.size.map(|side| side as usize))
+    }
+
+    /// The same call for only some of the images.
+    pub fn of_images(&self, first: usize, count: usize) -> Self {
+        let narrow = |tiles: &Range<usize>| tiles.start + first..tiles.start + first + count;
+        let (source, target) = (narrow(&self.source), narrow(&self.target));
+        Self { inputs: self.inputs.clone(), source, target, ..*self }
     }
 
     pub fn channels(&self) -> usize {

@@ -1,14 +1,16 @@
 //! Runs `keyhole_kernels` on burn's Flex tensors.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use burn::{
     backend::{Flex, flex::FlexTensor},
     tensor::{Device, Tensor, TensorData},
 };
+use futures::future::{LocalBoxFuture, ready};
 use keyhole_explain::{Result, probe::Renderer};
 use keyhole_kernels::{self as kernels, Buffer, Operands};
 use keyhole_model::graph::PoolKind;
+use web_time::Instant;
 
 use super::{
     backend::{Backend, Launch, Layer, Painter},
@@ -38,7 +40,7 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    fn layer(&self, kernel: Kernel) -> Layer {
+    fn layer(&self, kernel: Kernel, _: &[usize]) -> Layer {
         match kernel {
             Kernel::Conv(FusedConv { spec, weight, bias, gate, residual }) => {
                 let conv = kernels::Conv::new(spec, &weight.data, &bias);
@@ -70,6 +72,12 @@ impl Backend for Cpu {
                 spec.run([inputs[0], inputs[1], inputs[2]], bias, output);
             }),
         }
+    }
+
+    fn time(&self, work: &mut dyn FnMut()) -> LocalBoxFuture<'static, Option<Duration>> {
+        let start = Instant::now();
+        work();
+        Box::pin(ready(Some(start.elapsed())))
     }
 
     fn splice(&self, launch: Launch) -> Batch {

@@ -1,18 +1,14 @@
 //! Time and traffic per step, for the benchmark's profile.
 
-use keyhole_explain::Result;
+use keyhole_explain::{Error, Result};
 use serde::Serialize;
-use web_time::Instant;
 
 use super::{
-    DeviceKind,
-    batch::{self, Batch},
+    backend::Backend,
+    batch,
     program::{Program, Run},
     reuse::{Action, Schedule},
 };
-
-/// A GPU call is timed over this many repeats, so that the wait for its result counts for little.
-const GPU_REPEATS: u32 = 16;
 
 /// One call of one kernel.
 #[derive(Debug, Clone, Serialize)]
@@ -30,17 +26,16 @@ pub async fn measure(
     program: &Program,
     schedule: &Schedule,
     mut run: Run<'_>,
-    device: DeviceKind,
+    backend: &dyn Backend,
 ) -> Result<Vec<StepCost>> {
-    let repeats = if device == DeviceKind::Gpu { GPU_REPEATS } else { 1 };
     let mut costs = Vec::new();
     for call in &schedule.calls {
-        let start = Instant::now();
-        let result = (0..repeats).map(|_| run.call()).reduce(|_, last| last).expect("one at least");
-        if device == DeviceKind::Gpu {
-            wait_for(&result).await?;
-        }
-        let ms = start.elapsed().as_secs_f64() * 1000.0 / f64::from(repeats);
+        let mut result = None;
+        let time = backend.time(&mut || result = Some(run.call())).await;
+        let (result, time) = result
+            .zip(time)
+            .ok_or_else(|| Error::Device("This device cannot time its work.".into()))?;
+        let ms = time.as_secs_f64() * 1000.0;
         let (name, kind) = match call.action {
             Action::Compute(0) => ("input".into(), "mask and augment".into()),
             Action::Compute(value) => program.labels[value].clone(),
@@ -52,9 +47,4 @@ pub async fn measure(
         run.advance(result);
     }
     Ok(costs)
-}
-
-async fn wait_for(result: &Batch) -> Result<()> {
-    let one_number = batch::upload(vec![0.0], batch::dims(1, &[]), &result.device());
-    batch::download(one_number).await.map(drop)
 }

@@ -41,7 +41,7 @@ impl Program {
         }
         let layer = |Step { work, shape, .. }| -> Layer {
             match work {
-                Work::Kernel(kernel) => backend.layer(kernel),
+                Work::Kernel(kernel) => backend.layer(kernel, &shape),
                 Work::Basic(op) => {
                     let function = plain::basic(op, shape, device.burn());
                     Box::new(move |launch| function(launch.inputs))

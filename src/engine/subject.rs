@@ -60,7 +60,7 @@ impl Subject {
             let paint = |launch: Launch| (self.painter)(part.probes, &part.transforms, launch);
             let run = program.start(&part.schedule, &part.reference, &paint);
             costs.extend(
-                profile::measure(program, &part.schedule, run, self.engine.0.device.info().kind)
+                profile::measure(program, &part.schedule, run, self.engine.0.device.backend())
                     .await?,
             );
         }

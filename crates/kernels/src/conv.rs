@@ -36,6 +36,14 @@ impl ConvSpec {
         self.groups > 1 && self.groups == self.inputs && self.groups == self.outputs
     }
 
+    /// Whether it is the kind that Winograd's method speeds up.
+    pub fn is_plain_3x3(&self) -> bool {
+        let plain = |window: Window| {
+            (window.size, window.stride, window.dilation) == ([3; 2], [1; 2], [1; 2])
+        };
+        self.groups == 1 && self.window.is_some_and(plain)
+    }
+
     /// Kernels sum tap by tap, and within a tap channel by channel. For each term of that sum, this
     /// is its place among one output's weights in PyTorch's order, which is channel by channel.
     pub fn weight_order(&self) -> Vec<usize> {

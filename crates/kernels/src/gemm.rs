@@ -7,9 +7,9 @@ use crate::{
     vector::{Vector, lanes, read, splat, store, write},
 };
 
-/// Rows of the product that stay in registers together. Five rows of two vectors, two vectors of
-/// weights, one input and one product fill the fourteen registers that V8 hands out on x86-64.
-pub const ROWS: usize = if cfg!(target_arch = "wasm32") { 5 } else { 6 };
+/// Rows of the product that stay in registers together. V8 has fourteen on x86-64: four rows ran at
+/// 67 GFLOP/s on a Zen 5 core, and five spilled and ran at 30.
+pub const ROWS: usize = if cfg!(target_arch = "wasm32") { 4 } else { 6 };
 
 /// Columns of the product that stay in registers together.
 #[inline(always)]
@@ -108,8 +108,7 @@ impl Panel<'_> {
                     row += unsafe {
                         match rows - row {
                             ROWS.. => self.block::<S, ROWS>(simd, row, input, &mut output),
-                            4.. => self.block::<S, 4>(simd, row, input, &mut output),
-                            3 => self.block::<S, 3>(simd, row, input, &mut output),
+                            3.. => self.block::<S, 3>(simd, row, input, &mut output),
                             2 => self.block::<S, 2>(simd, row, input, &mut output),
                             _ => self.block::<S, 1>(simd, row, input, &mut output),
                         }
@@ -167,5 +166,18 @@ impl Panel<'_> {
             }
         }
         R
+    }
+}
+
+/// Turns each row of `matrix` into a column of `output`, whose rows are `stride` apart. `order`
+/// says which of a row's numbers each row of the output gets.
+pub fn transpose(matrix: &[f32], order: &[usize], output: &mut [f32], stride: usize) {
+    // A cache line of columns at a time.
+    for (band, rows) in matrix.chunks(16 * order.len()).enumerate() {
+        for (line, &index) in output.chunks_mut(stride).zip(order) {
+            for (to, row) in line[16 * band..].iter_mut().zip(rows.chunks_exact(order.len())) {
+                *to = row[index];
+            }
+        }
     }
 }

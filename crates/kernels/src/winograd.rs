@@ -21,12 +21,8 @@ const BLOCK_CELLS: usize = 16 * ROWS;
 
 /// Whether the convolution is of the right kind, and its tiles fill enough of their cells.
 pub fn pays(spec: &ConvSpec, geometry: Geometry) -> bool {
-    let suits = spec.window.is_some_and(|window| {
-        (window.size, window.stride, window.dilation) == ([3; 2], [1; 2], [1; 2])
-    });
     let pixels = geometry.target.last().map_or(0, Tile::end);
-    suits
-        && spec.groups == 1
+    spec.is_plain_3x3()
         && spec.inputs.is_multiple_of(MAX_LANES)
         && (cells(geometry).count() + 4) * POINTS < pixels * 9
 }

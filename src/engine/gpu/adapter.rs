@@ -6,6 +6,9 @@ use wgpu::Features;
 /// Names that software adapters go by, for platforms that do not flag them.
 const SOFTWARE_NAMES: [&str; 3] = ["swiftshader", "llvmpipe", "microsoft basic render"];
 
+/// Few enough that the GPU starts early, and that no submission runs long on a weak one.
+const DISPATCHES_PER_SUBMISSION: usize = 16;
+
 /// Gives the device and its name, or a sentence on why there is none.
 pub async fn open(allow_software: bool) -> Result<(Device, String), String> {
     let in_browser = cfg!(target_arch = "wasm32");
@@ -51,7 +54,11 @@ pub async fn open(allow_software: bool) -> Result<(Device, String), String> {
     #[cfg(target_arch = "wasm32")]
     run_static_constructors();
     let setup = WgpuSetup { instance, adapter, device, queue, backend: info.backend };
-    let device = Device::wgpu_options().setup(setup).init().map_err(|error| failed(&error))?;
+    let device = Device::wgpu_options()
+        .setup(setup)
+        .tasks_max(DISPATCHES_PER_SUBMISSION)
+        .init()
+        .map_err(|error| failed(&error))?;
     Ok((device, name))
 }
 

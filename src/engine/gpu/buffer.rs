@@ -56,10 +56,13 @@ impl Context {
         Buffer { handle: self.client.create(Bytes::from_elems(numbers)), len }
     }
 
+    pub fn empty(&self, len: usize) -> Buffer {
+        Buffer { handle: self.client.empty(4 * len), len }
+    }
+
     /// Makes a batch, and has `launch` queue the kernels that fill it.
     pub fn fill(&self, dims: Dims, launch: impl FnOnce(&Buffer)) -> Batch {
-        let len = batch::len(&dims);
-        let buffer = Buffer { handle: self.client.empty(4 * len), len };
+        let buffer = self.empty(batch::len(&dims));
         launch(&buffer);
         let (client, device) = (self.client.clone(), self.device.clone());
         Tensor::from_primitive::<Cube>(CubeTensor::new_contiguous(

@@ -14,9 +14,10 @@ mod rows;
 mod splice;
 mod tile;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use burn::tensor::Device;
+use futures::future::LocalBoxFuture;
 use keyhole_explain::{Error, Result, probe::Renderer};
 
 use self::buffer::Context;
@@ -63,13 +64,13 @@ impl Backend for Gpu {
         )))
     }
 
-    fn layer(&self, kernel: Kernel) -> Layer {
+    fn layer(&self, kernel: Kernel, shape: &[usize]) -> Layer {
         let context = self.context.clone();
         match kernel {
             Kernel::Conv(conv) if conv.spec.is_depthwise() => {
                 channelwise::depthwise(context, &conv)
             }
-            Kernel::Conv(conv) => conv::layer(context, &conv),
+            Kernel::Conv(conv) => conv::layer(context, &conv, shape),
             Kernel::Pool { kind, window } => channelwise::pool(context, kind, window),
             Kernel::Mean { rows, width } => rows::mean(context, rows, width),
             Kernel::LayerNorm { weight, bias, epsilon } => {
@@ -77,6 +78,16 @@ impl Backend for Gpu {
             }
             Kernel::Attention { spec, bias } => attention::layer(context, spec, bias.as_ref()),
         }
+    }
+
+    fn time(&self, work: &mut dyn FnMut()) -> LocalBoxFuture<'static, Option<Duration>> {
+        // Several runs in one submission, so that the cost of starting it counts for little.
+        const REPEATS: u32 = 4;
+        let client = &self.context.client;
+        let window = client.profile_start();
+        (0..REPEATS).for_each(|_| work());
+        let ticks = window.and_then(|window| client.profile_end(window));
+        Box::pin(async move { Some(ticks.ok()?.resolve().await?.duration() / REPEATS) })
     }
 
     fn splice(&self, launch: Launch) -> Batch {

@@ -1,28 +1,34 @@
 //! Masks, augments and normalises on the GPU. The twin of `keyhole_explain::probe::Renderer`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use cubecl::prelude::*;
-use keyhole_explain::probe::{Baseline, Mask, Probe, Renderer, Transform};
+use keyhole_explain::{
+    picture::Input,
+    probe::{Baseline, Mask, Probe, Renderer, Transform},
+};
 
 use super::{
-    buffer::{Buffer, Context},
+    buffer::Context,
     tile::{Tiles, spread},
 };
 use crate::engine::backend::Painter;
 
 type Colour = Vector<f32, Const<4>>;
 
-// A probe is a record of words. The transforms' tables follow the last record.
-/// Which plane holds the baseline.
-const PLANE: usize = 0;
+// The normalisation's rows come first, then a record per probe, then the transforms' tables.
+const HEADER: usize = 12;
+/// The baseline's colour, or [`BLURRED`].
+const BASELINE: usize = 0;
 /// The grid's side for patches, whose bits follow. Zero for a window, whose edges follow.
-const GRID: usize = 1;
-const MASK: usize = 2;
+const GRID: usize = 3;
+const MASK: usize = 4;
 /// One of the kinds below, whose numbers follow.
-const KIND: usize = 10;
-const NUMBERS: usize = 11;
-const RECORD: usize = 17;
+const KIND: usize = 12;
+const NUMBERS: usize = 13;
+const RECORD: usize = 19;
+
+const BLURRED: f32 = -1e9;
 
 const UNCHANGED: i32 = 0;
 const WARP: i32 = 1;
@@ -30,71 +36,63 @@ const TABLE: i32 = 2;
 const SATURATE: i32 = 3;
 const SHARPEN: i32 = 4;
 
-/// The normalisation's rows, then the image, then each baseline that has been needed so far.
-struct Planes {
-    baselines: Vec<Baseline>,
-    buffer: Buffer,
-}
-
 pub fn painter(context: Context, renderer: Arc<Renderer>) -> Painter {
-    let planes: Mutex<Option<Planes>> = Mutex::default();
+    let image = context.upload(pack(&renderer.input().picture.rgb));
+    let blurred = OnceLock::new();
     Box::new(move |probes, transforms, launch| {
-        let mut planes = planes.lock().unwrap_or_else(PoisonError::into_inner);
-        let planes = planes_for(probes, &mut planes, &context, &renderer);
-        let records = context.upload(records(probes, transforms, &planes.baselines)).arg(1);
-        let picture = &renderer.input().picture;
-        let size = ImageSizeLaunch::new(
-            picture.height as usize,
-            picture.width as usize,
-            launch.channels(),
-        );
+        if probes.iter().any(|probe| probe.baseline == Baseline::Blur) {
+            blurred.get_or_init(|| {
+                context.upload(pack(&renderer.baseline_picture(Baseline::Blur).rgb))
+            });
+        }
+        let input = renderer.input();
+        let records = context.upload(records(input, probes, transforms));
+        let size = [input.picture.height, input.picture.width].map(|side| side as usize);
         let (count, dim, tiles) = spread(&launch, |[height, width]| height * width);
+        let sources = SourcesLaunch::new(
+            image.arg(1),
+            blurred.get().unwrap_or(&image).arg(1),
+            size[0],
+            size[1],
+        );
         // SAFETY: the kernel checks each pixel that it reads against the image.
         context.fill(launch.dims, |output| unsafe {
+            let (records, output) = (records.arg(1), output.arg(1));
             paint::launch_unchecked(
                 &context.client,
                 count,
                 dim,
-                planes.buffer.arg(1),
+                sources,
                 records,
-                output.arg(1),
+                output,
                 tiles,
-                size,
+                launch.channels(),
             );
         })
     })
 }
 
-fn planes_for<'a>(
-    probes: &[Probe],
-    planes: &'a mut Option<Planes>,
-    context: &Context,
-    renderer: &Renderer,
-) -> &'a Planes {
-    let mut baselines = planes.as_ref().map_or_else(Vec::new, |planes| planes.baselines.clone());
-    for probe in probes {
-        if !baselines.contains(&probe.baseline) {
-            baselines.push(probe.baseline);
-            *planes = None;
-        }
-    }
-    planes.get_or_insert_with(|| {
-        let input = renderer.input();
-        let mut numbers = input.channels.concat();
-        numbers.extend(input.picture.rgb.iter().map(|&value| f32::from(value)));
-        for &baseline in &baselines {
-            numbers.extend_from_slice(renderer.baseline(baseline));
-        }
-        Planes { baselines, buffer: context.upload(numbers) }
-    })
+/// Four bytes to a word, for [`byte`] to read.
+fn pack(bytes: &[u8]) -> Vec<i32> {
+    bytemuck::pod_collect_to_vec(bytes)
 }
 
-fn records(probes: &[Probe], transforms: &[Option<Transform>], baselines: &[Baseline]) -> Vec<i32> {
-    let mut words = vec![0; probes.len() * RECORD];
+#[cube]
+fn byte(words: &[i32], index: usize) -> f32 {
+    f32::cast_from(words[index / 4] >> (index % 4 * 8) as i32 & 255)
+}
+
+fn records(input: &Input, probes: &[Probe], transforms: &[Option<Transform>]) -> Vec<i32> {
+    let mut words = pack(bytemuck::cast_slice(&input.channels));
+    words.resize(HEADER + probes.len() * RECORD, 0);
     for (index, (probe, transform)) in probes.iter().zip(transforms).enumerate() {
         let mut record = [0; RECORD];
-        record[PLANE] =
-            1 + baselines.iter().take_while(|&&known| known != probe.baseline).count() as i32;
+        let colour = match probe.baseline {
+            Baseline::Black => [0.0; 3],
+            Baseline::Mean => input.mean_rgb,
+            Baseline::Blur => [BLURRED; 3],
+        };
+        record[BASELINE..GRID].copy_from_slice(bytemuck::cast_slice(&colour));
         match probe.mask {
             Mask::Whole => {}
             Mask::Window(rect) => {
@@ -112,36 +110,34 @@ fn records(probes: &[Probe], transforms: &[Option<Transform>], baselines: &[Base
             Some(Transform::Saturate { per_mille }) => (SATURATE, &[*per_mille]),
             Some(Transform::Sharpen { per_mille }) => (SHARPEN, &[*per_mille]),
             Some(Transform::Table(table)) => {
-                let start = words.len() as i32;
-                words.extend(
-                    table.as_flattened().as_chunks().0.iter().map(|&four| i32::from_le_bytes(four)),
-                );
+                let start = 4 * words.len() as i32;
+                words.extend(pack(table.as_flattened()));
                 (TABLE, &[start])
             }
         };
         record[KIND] = kind;
         record[NUMBERS..][..numbers.len()].copy_from_slice(numbers);
-        words[index * RECORD..][..RECORD].copy_from_slice(&record);
+        words[HEADER + index * RECORD..][..RECORD].copy_from_slice(&record);
     }
     words
 }
 
 #[derive(CubeLaunch, CubeType)]
-struct ImageSize {
+struct Sources {
+    image: Box<[i32]>,
+    blurred: Box<[i32]>,
     height: usize,
     width: usize,
-    /// Of the model's input.
-    channels: usize,
 }
 
 #[cube(launch_unchecked)]
-fn paint(planes: &[f32], records: &[i32], output: &mut [f32], tiles: &Tiles, size: &ImageSize) {
+fn paint(sources: &Sources, records: &[i32], output: &mut [f32], tiles: &Tiles, channels: usize) {
     let (image, pixel) = tiles.unit();
     let target = tiles.target(image);
     if pixel >= target.height * target.width {
         terminate!();
     }
-    let record = image * RECORD;
+    let record = HEADER + image * RECORD;
     let (kind, numbers) = (records[record + KIND], record + NUMBERS);
     let mut y = target.top + pixel / target.width;
     let mut x = target.left + pixel % target.width;
@@ -154,13 +150,13 @@ fn paint(planes: &[f32], records: &[i32], output: &mut [f32], tiles: &Tiles, siz
     }
 
     // The pixel comes last of the nine, so that `colour` ends as its own.
-    let smooths = kind == SHARPEN && y - 1 < size.height - 2 && x - 1 < size.width - 2;
+    let smooths = kind == SHARPEN && y - 1 < sources.height - 2 && x - 1 < sources.width - 2;
     let mut colour = Colour::new(0.0f32);
     let mut sum = Colour::new(0.0f32);
-    if y < size.height && x < size.width {
+    if y < sources.height && x < sources.width {
         for neighbour in select(smooths, 5usize, 13usize)..14usize {
             let (row, column) = (y + neighbour / 3 % 3 - 1, x + neighbour % 3 - 1);
-            colour = hidden(planes, records, record, size, row, column);
+            colour = hidden(sources, records, record, row, column);
             if kind != UNCHANGED {
                 colour = (colour + Colour::new(0.5f32)).floor();
             }
@@ -178,8 +174,8 @@ fn paint(planes: &[f32], records: &[i32], output: &mut [f32], tiles: &Tiles, siz
     for channel in 0..3usize {
         let value = colour.extract(channel) as i32;
         if kind == TABLE {
-            let word = records[records[numbers] as usize + channel * 64 + value as usize / 4];
-            colour.insert(channel, f32::cast_from(word >> (value % 4 * 8) & 255));
+            let at = records[numbers] as usize + 256 * channel + value as usize;
+            colour.insert(channel, byte(records, at));
         } else if kind == SATURATE || smooths {
             let base = select(smooths, (4 * value + sum.extract(channel) as i32 + 6) / 13, grey);
             let blend = (1000 * base + records[numbers] * (value - base)) / 1000;
@@ -187,26 +183,19 @@ fn paint(planes: &[f32], records: &[i32], output: &mut [f32], tiles: &Tiles, siz
         }
     }
 
-    for channel in 0..size.channels {
-        let mut value = planes[4 * channel + 3];
+    for channel in 0..channels {
+        let mut value = f32::reinterpret(records[4 * channel + 3]);
         #[unroll]
         for from in 0..3usize {
-            value += planes[4 * channel + from] * colour.extract(from);
+            value += f32::reinterpret(records[4 * channel + from]) * colour.extract(from);
         }
-        output[(target.start + pixel) * size.channels + channel] = value;
+        output[(target.start + pixel) * channels + channel] = value;
     }
 }
 
 /// One pixel after masking, in 0..255.
 #[cube]
-fn hidden(
-    planes: &[f32],
-    records: &[i32],
-    record: usize,
-    size: &ImageSize,
-    y: usize,
-    x: usize,
-) -> Colour {
+fn hidden(sources: &Sources, records: &[i32], record: usize, y: usize, x: usize) -> Colour {
     let (grid, mask) = (records[record + GRID] as usize, record + MASK);
     let mut kept = 0.0f32;
     if grid == 0 {
@@ -217,8 +206,8 @@ fn hidden(
             1.0f32,
         );
     } else {
-        let (top, down) = cell(y, size.height, grid);
-        let (left, across) = cell(x, size.width, grid);
+        let (top, down) = cell(y, sources.height, grid);
+        let (left, across) = cell(x, sources.width, grid);
         for corner in 0..4usize {
             let patch = (top + corner / 2) * grid + left + corner % 2;
             if records[mask + patch / 32] >> (patch % 32) as i32 & 1 == 1 {
@@ -227,15 +216,15 @@ fn hidden(
             }
         }
     }
-    let at = 4 * size.channels + 3 * (y * size.width + x);
-    let baseline = at + records[record + PLANE] as usize * 3 * size.height * size.width;
     let mut colour = Colour::new(0.0f32);
     #[unroll]
     for channel in 0..3usize {
-        colour.insert(
-            channel,
-            kept * planes[at + channel] + (1.0f32 - kept) * planes[baseline + channel],
-        );
+        let at = 3 * (y * sources.width + x) + channel;
+        let mut baseline = f32::reinterpret(records[record + BASELINE + channel]);
+        if baseline == BLURRED {
+            baseline = byte(&sources.blurred, at);
+        }
+        colour.insert(channel, kept * byte(&sources.image, at) + (1.0f32 - kept) * baseline);
     }
     colour
 }

@@ -96,8 +96,7 @@ pub fn spread(
     launch: &Launch,
     units: impl Fn([usize; 2]) -> usize,
 ) -> (CubeCount, CubeDim, TilesLaunch) {
-    let sizes = launch.geometry().target.iter().map(|tile| tile.size.map(|side| side as usize));
-    let cubes_per_image = sizes.map(units).max().unwrap_or(0).div_ceil(UNITS);
+    let cubes_per_image = launch.target_sizes().map(units).max().unwrap_or(0).div_ceil(UNITS);
     (
         cubes(cubes_per_image * launch.target.len()),
         CubeDim::new_1d(UNITS as u32),
