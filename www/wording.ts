@@ -18,6 +18,13 @@ export const wording = {
     credit: (by: string, licence: string) => `Photo by ${by}, ${licence}`,
   },
 
+  examples: {
+    heading: "Three questions to start with",
+    lorikeet: "How little of a lorikeet is enough?",
+    car: "Why is this hardtop called a convertible?",
+    chameleon: "What does the model notice in a chameleon?",
+  },
+
   classes: {
     heading: "The model’s answer",
     hint: "Pick a class to explain it.",
@@ -102,7 +109,7 @@ export const wording = {
     absolute: (probability: string) => `p = ${probability}`,
     heading: "Taking one patch away at a time",
     reading:
-      "Each step down hides one more patch. Its outline is stronger where the confidence falls further. Percentages are of the whole photo’s confidence, and p is the probability itself. Hidden parts are shown here in faint grey: click a picture to see exactly what the model saw.",
+      "Each step down hides one more patch. Its outline is stronger where the confidence falls further. Percentages are of the whole photo’s confidence, and p is the probability itself. Dots mark the kept patches, and the rest is shown in faint grey: click a picture to see exactly what the model saw.",
     figure: "Structured attention graph",
     node: (size: number, share: string, probability: string) =>
       `${patches(size)}: ${share} of the confidence, probability ${probability}`,

@@ -64,12 +64,13 @@ test("a forbidden patch is in no root, and a required one in all", async () => {
 });
 
 test("a budget bounds a search, and Search further goes on from what is known", async () => {
-  await page.getByLabel("Budget", { exact: true }).fill("20");
+  await page.getByLabel("Budget", { exact: true }).fill("120");
   await press("Settings");
   await page.getByLabel("Grid").fill("5");
   await page.getByLabel("Grid").press("Enter");
   const first = await ended(page);
-  assert.deepEqual([first.sag.grid, first.settings.passes], [5, 20]);
+  assert.deepEqual([first.sag.grid, first.settings.passes], [5, 120]);
+  assert.ok(first.passes <= 120, `${first.passes} passes`);
 
   await page.getByLabel("Unit of the budget").selectOption("seconds");
   await page.getByLabel("Budget", { exact: true }).fill("1");

@@ -3,11 +3,12 @@
 import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
 import { classesView } from "../views/classes.js";
 import { deviceView } from "../views/device.js";
+import { examplesView } from "../views/examples.js";
 import { methodsView } from "../views/methods.js";
 import { photoView } from "../views/photo.js";
 import { resultView } from "../views/result.js";
-
 import { sourcesView } from "../views/sources.js";
+import { noticeView } from "../views/status.js";
 import styles from "../views/styles/index.css?inline";
 import { toolbarView } from "../views/toolbar.js";
 import type { Local, View } from "../views/view.js";
@@ -90,10 +91,12 @@ export class ExplainerElement extends LitElement {
     };
     return html`
       <input type="file" multiple hidden aria-label=${wording.photo.file} @change=${this.#takePicked} />
-      ${sourcesView(view)}
+      ${sourcesView(view)} ${noticeView(this.#bench)}
       <div class="workspace">
         <div class="subject">${photoView(view)} ${classesView(view)} ${deviceView(view)}</div>
-        <div class="findings">${methodsView(view)} ${toolbarView(view)} ${resultView(view)}</div>
+        <div class="findings">
+          ${methodsView(view)} ${toolbarView(view)} ${examplesView(view)} ${resultView(view)}
+        </div>
       </div>
       ${this.#local.dragging ? html`<div class="drop-veil"><p>${wording.photo.dropHere}</p></div>` : nothing}
     `;

@@ -55,13 +55,17 @@ export interface Hiding {
   patches: number[];
   grid: number;
   size: Size;
-  /** Shows the hidden part faintly in grey, to tell where the patches are. The model sees none of it. */
+  /** Adds what the model does not see: the hidden part in faint grey, and a dot on each patch. */
   ghost: boolean;
 }
 
 /** The picture with only these patches kept, in pixels of the model's input. */
 export function hidden({ pictures, id, patches, grid, size, ghost }: Hiding): SVGTemplateResult {
   const { stepX, stepY } = peak(0, grid, size);
+  const dot = (patch: number) => {
+    const { x, y } = peak(patch, grid, size);
+    return `M${x},${y}h0`;
+  };
   // The centres of the mask's corner samples lie on the centres of the picture's corner pixels.
   const [cellX, cellY] = [stepX / SAMPLES_PER_STEP, stepY / SAMPLES_PER_STEP];
   return svg`
@@ -76,6 +80,7 @@ export function hidden({ pictures, id, patches, grid, size, ghost }: Hiding): SV
     <use href="#${pictures}-baseline" />
     ${ghost ? svg`<use class="ghost" href="#${pictures}-input" />` : nothing}
     <use href="#${pictures}-input" mask="url(#${id})" />
+    ${ghost ? svg`<path class="kept" d=${patches.map(dot).join("")} />` : nothing}
   `;
 }
 

@@ -6,7 +6,7 @@ import { modelIdInUse } from "./device.js";
 import { modelName } from "./format.js";
 import { modelView } from "./model.js";
 import { settingsView } from "./settings.js";
-import { noticeView, statusView } from "./status.js";
+import { statusView } from "./status.js";
 import type { Local, View } from "./view.js";
 
 export function toolbarView(view: View): TemplateResult {
@@ -25,7 +25,6 @@ export function toolbarView(view: View): TemplateResult {
       </div>
       <div class="status">${statusView(bench)}</div>
     </div>
-    ${noticeView(bench)}
     ${local.panel === "settings" ? settingsView(view) : nothing}
     ${local.panel === "model" ? modelView(view) : nothing}
   `;

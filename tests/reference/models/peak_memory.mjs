@@ -15,5 +15,9 @@ const weightsMb = model.description.weightBytes / 1e6;
 new keyhole.Engine(model, device);
 
 // Wasm memory never shrinks, so its size is its peak.
-const [weights, peak, limit] = [weightsMb, memory.buffer.byteLength / 1e6, 2.5 * weightsMb + 100].map(Math.round);
+const [weights, peak, limit] = [
+  weightsMb,
+  memory.buffer.byteLength / 1e6,
+  2.5 * weightsMb + 100,
+].map(Math.round);
 console.log(`weights ${weights} MB, peak ${peak} MB, limit ${limit} MB`);
