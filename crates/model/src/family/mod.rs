@@ -84,7 +84,10 @@ impl Recognised {
         checkpoint.narrow(prefix, &copies);
         let reading = read(&checkpoint, library, architecture)?;
         if architecture.name.is_none() {
-            notes.push(format!("From its tensors, the model was taken to be {}.", reading.name));
+            notes.push(format!(
+                "No config names the architecture, so it was taken to be {}.",
+                reading.name
+            ));
         }
         Ok(Self { checkpoint, reading, notes })
     }
@@ -151,8 +154,14 @@ fn checked_name(
     }
 }
 
-/// Picks among architectures that have the same tensors, by the longest name in the file's hint.
-fn choose(checkpoint: &Checkpoint, choices: Vec<String>) -> Result<String> {
-    let named = choices.iter().filter(|choice| checkpoint.hint.contains(*choice));
+/// Picks among architectures that have the same tensors, by the longest one that the file's hint names.
+/// A mention counts only if what follows it passes `is_exact`.
+fn choose(
+    checkpoint: &Checkpoint,
+    choices: Vec<String>,
+    is_exact: fn(&str) -> bool,
+) -> Result<String> {
+    let named =
+        choices.iter().filter(|choice| checkpoint.hint.split(*choice).skip(1).any(is_exact));
     named.max_by_key(|choice| choice.len()).cloned().ok_or(Error::Ambiguous(choices))
 }

@@ -9,6 +9,7 @@ mod input;
 mod operators;
 mod output;
 mod patterns;
+mod rearrange;
 mod tensor;
 
 pub use file::is_onnx;

@@ -143,7 +143,7 @@ fn wrappers_around_the_model_are_looked_through() {
 fn twin_architectures_are_told_apart_by_the_user_or_the_file_name() {
     let case = "timm-tf-efficientnet-lite0";
     let weights = |name: &str| vec![file(name, fixture(case).remove(1).bytes)];
-    let error = load(weights("best.safetensors")).unwrap_err();
+    let error = load(weights("efficientnet_lite_best.safetensors")).unwrap_err();
     assert_eq!(error.choices(), ["efficientnet_lite", "tf_efficientnet_lite"]);
 
     let size = json!({"height": 96, "width": 90});

@@ -36,9 +36,11 @@ pub(super) fn read(
     let (name, padding, tensorflow_epsilon, preprocessing);
     if library == Library::Timm {
         name = match architecture.name {
-            None if variant.has_tensorflow_twin => {
-                choose(checkpoint, vec![variant.name.to_owned(), format!("tf_{}", variant.name)])?
-            }
+            None if variant.has_tensorflow_twin => choose(
+                checkpoint,
+                vec![variant.name.to_owned(), format!("tf_{}", variant.name)],
+                starts_with_size,
+            )?,
             _ => checked_name(architecture, variant.name, |name| variant.is_called(name))?,
         };
         tensorflow_epsilon = name.starts_with("tf_");
@@ -59,6 +61,15 @@ pub(super) fn read(
         build(net, variant, &layout)
     };
     Ok(Reading { name, stem, preprocessing, build: Box::new(build) })
+}
+
+/// Whoever writes `efficientnet_b0` has copied timm's name, but a bare `efficientnet` could be either twin.
+fn starts_with_size(rest: &str) -> bool {
+    let word = rest.trim_start_matches('_').split(['_', '.', '/']).next().unwrap_or_default();
+    matches!(
+        word.as_bytes(),
+        [b'b', b'0'..=b'8'] | [b'0'..=b'4'] | [b'0' | b'1', _, _] | b"s" | b"m" | b"l" | b"rw"
+    )
 }
 
 fn build(net: &mut Net, variant: &Variant, layout: &Layout) -> Result<Value> {

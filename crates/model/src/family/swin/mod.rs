@@ -49,7 +49,7 @@ pub(super) fn read(
         let name = architecture
             .name
             .clone()
-            .map_or_else(|| choose(checkpoint, timm_names(checkpoint)?), Ok)?;
+            .map_or_else(|| choose(checkpoint, timm_names(checkpoint)?, |_| true), Ok)?;
         let (mut swin, side_px) = parse_name(&name).ok_or_else(|| {
             Error::UnsupportedModel(format!("{name} is not a variant of Swin-V2 that we know"))
         })?;
