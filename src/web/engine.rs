@@ -9,6 +9,7 @@ use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
 use super::boundary::{Result, from_js, from_ts, promise, to_js, to_ts};
+use super::evaluator::JsReadout;
 use super::{Model, evaluator, picture};
 use crate::engine::{self, DeviceChoice, DeviceInfo};
 
@@ -53,14 +54,11 @@ pub struct Subject(Rc<engine::Subject>);
 #[wasm_bindgen]
 impl Subject {
     #[wasm_bindgen(unchecked_return_type = "Promise<Float32Array>")]
-    pub fn evaluate(
-        &self,
-        probes: Vec<String>,
-        #[wasm_bindgen(unchecked_param_type = "Readout")] readout: JsValue,
-    ) -> Promise {
+    pub fn evaluate(&self, probes: Vec<String>, readout: JsReadout) -> Promise {
         let subject = self.0.clone();
         promise(async move {
-            let (probes, readout) = (evaluator::parse(&probes)?, from_js(readout, "readout")?);
+            let (probes, readout) =
+                (evaluator::parse(&probes)?, from_js(readout.into(), "readout")?);
             let rows = subject.evaluate(&probes, readout).await?;
             Ok(Float32Array::from(&rows.concat()[..]))
         })
@@ -68,15 +66,11 @@ impl Subject {
 
     /// What each step of the model costs for these probes.
     #[wasm_bindgen(unchecked_return_type = "Promise<StepCost[]>")]
-    pub fn profile(
-        &self,
-        probes: Vec<String>,
-        #[wasm_bindgen(unchecked_param_type = "Readout")] readout: JsValue,
-    ) -> Promise {
+    pub fn profile(&self, probes: Vec<String>, readout: JsReadout) -> Promise {
         let subject = self.0.clone();
         promise(async move {
             let probes = evaluator::parse(&probes)?;
-            Ok(to_js(&subject.profile(&probes, from_js(readout, "readout")?).await?))
+            Ok(to_js(&subject.profile(&probes, from_js(readout.into(), "readout")?).await?))
         })
     }
 

@@ -27,6 +27,9 @@ extern "C" {
     #[wasm_bindgen(typescript_type = "Evaluator")]
     pub type JsEvaluator;
 
+    #[wasm_bindgen(typescript_type = "Readout")]
+    pub type JsReadout;
+
     #[wasm_bindgen(method, catch, js_name = evaluate)]
     fn ask(
         this: &JsEvaluator,
