@@ -43,7 +43,8 @@ function hasWasmTarget(env) {
 function withWasmTarget(env) {
   const prefix = join(cache, "rust");
   const conda = withPath(env, join(prefix, process.platform === "win32" ? "Library/bin" : "bin"));
-  const present = [env, conda].find(hasWasmTarget);
+  // One that was installed here comes first: a change of toolchain would compile burn again.
+  const present = [conda, env].find(hasWasmTarget);
   if (present) return present;
 
   console.log(`Installing Rust's ${WASM_TARGET} target.`);
@@ -74,7 +75,7 @@ function withWasmBindgen(env) {
       "wasm-bindgen-cli",
       "--version",
       version,
-      "--locked",
+      "--debug",
       "--root",
       prefix,
     ]);
