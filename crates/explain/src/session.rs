@@ -1,20 +1,20 @@
 //! The way in: one image, one model, and everything asked about them so far.
 
-use std::cell::OnceCell;
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::error::ensure;
 use crate::methods::{self, Job};
 use crate::picture::{Input, Preprocessing};
-use crate::probe::{Answer, Evaluator, Memory, Probe, Readout, Renderer};
-use crate::report::{Explanation, ModelUsed, Pictures, Prediction, VERSION, data_url};
+use crate::probe::{Answer, Evaluator, Memory, Probe, Readout};
+use crate::report::{Album, Explanation, ModelUsed, Pictures, Prediction, VERSION};
 use crate::{Class, Error, Refinement, Result, Settings};
 
 /// How many classes an explanation lists.
 const TOP_CLASSES: usize = 5;
+
+/// Devices differ by a tenth of this, so a larger change in a probability means another model.
+const SAME_MODEL: f32 = 1e-3;
 
 /// What a session must know of a model, besides its answers.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
@@ -43,26 +43,18 @@ pub struct Progress {
 pub struct Session<E> {
     memory: Memory<E>,
     classifier: Classifier,
-    renderer: Renderer,
-    input_url: Arc<str>,
-    baseline_urls: [OnceCell<Arc<str>>; 3],
+    album: Album,
 }
 
 impl<E: Evaluator> Session<E> {
     /// `evaluator` must answer probes about `input`.
     pub fn new(evaluator: E, input: Input, classifier: Classifier) -> Self {
-        Self {
-            memory: Memory::new(evaluator),
-            classifier,
-            input_url: data_url(&input.picture),
-            renderer: Renderer::new(input),
-            baseline_urls: Default::default(),
-        }
+        Self { memory: Memory::new(evaluator), classifier, album: Album::new(input) }
     }
 
     /// What the model sees, as a PNG `data:` URL.
     pub fn picture_url(&self) -> &str {
-        &self.input_url
+        self.album.input_url()
     }
 
     /// How many images have really been run through the model, over all jobs.
@@ -101,11 +93,11 @@ impl<E: Evaluator> Session<E> {
             statements: Vec::new(),
             heatmap: None,
             sag: None,
-            pictures: self.pictures(settings),
+            pictures: Pictures::default(),
         };
-        let picture = &self.renderer.input().picture;
+
         let job =
-            Job::new(&self.memory, picture, blank, log_probabilities[index], &mut on_progress);
+            Job::new(&self.memory, &self.album, blank, log_probabilities[index], &mut on_progress);
         methods::explain(job).await
     }
 
@@ -118,34 +110,27 @@ impl<E: Evaluator> Session<E> {
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Explanation> {
         explanation.validate()?;
-        let input = self.renderer.input();
-        ensure!(
-            explanation.model.id == self.classifier.id && explanation.input()? == *input,
-            Saved,
-            "This explanation is of another image, or was made with another model ({}).",
-            explanation.model.id
-        );
         let mut blank = explanation.clone();
         let sag = blank.sag.take().ok_or_else(|| {
-            Error::Settings("Only a structured attention graph can be taken further.".into())
+            Error::Saved("Only a structured attention graph can be taken further.".into())
         })?;
-        let log_probabilities = self.log_probabilities().await?;
-        let class = Class::Index(blank.target.index);
-        let log_target =
-            log_probabilities[self.classifier.index_of(&class, log_probabilities.len())?];
-        let job = Job::new(&self.memory, &input.picture, blank, log_target, &mut on_progress);
+        // Many models share a name, such as `model.onnx`, so the answer must agree too.
+        let log_target = self.log_probabilities().await?.get(blank.target.index).copied();
+        let log_target = log_target.unwrap_or(f32::NAN);
+        ensure!(
+            blank.model.id == self.classifier.id
+                && blank.input()? == *self.album.input()
+                && (log_target.exp() - blank.target.probability).abs() <= SAME_MODEL,
+            Saved,
+            "This explanation is of another image, or was made with another model ({}).",
+            blank.model.id
+        );
+        let job = Job::new(&self.memory, &self.album, blank, log_target, &mut on_progress);
         methods::refine(job, &sag, refinement).await
     }
 
     async fn log_probabilities(&self) -> Result<Answer> {
         Ok(self.memory.answers(&[Probe::default()], Readout::Logits).await?.remove(0))
-    }
-
-    fn pictures(&self, settings: &Settings) -> Pictures {
-        let baseline = self.renderer.baseline_picture(settings.baseline);
-        let url = self.baseline_urls[settings.baseline as usize].get_or_init(|| data_url(baseline));
-        let (width, height) = (baseline.width, baseline.height);
-        Pictures { width, height, input: self.input_url.clone(), baseline: url.clone() }
     }
 }
 

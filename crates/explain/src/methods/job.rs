@@ -6,7 +6,7 @@ use web_time::Instant;
 
 use crate::picture::Picture;
 use crate::probe::{Mask, Memory, Probe};
-use crate::report::{Explanation, Heatmap, Sag, Statement, StatementKind};
+use crate::report::{Album, Explanation, Heatmap, Sag, Statement, StatementKind};
 use crate::{Error, Progress, Result, Settings};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
@@ -26,11 +26,11 @@ pub(crate) struct Findings {
 
 pub(crate) struct Job<'a, E> {
     pub memory: &'a Memory<E>,
-    /// The result, but for the findings.
+    /// The result, but for the findings and the pictures.
     pub blank: Explanation,
     /// The logarithm of the target's probability in the whole image.
     pub log_target: f32,
-    plain_image: bool,
+    album: &'a Album,
     on_progress: &'a mut dyn FnMut(Progress),
     last_report: Option<Instant>,
 }
@@ -38,17 +38,20 @@ pub(crate) struct Job<'a, E> {
 impl<'a, E> Job<'a, E> {
     pub fn new(
         memory: &'a Memory<E>,
-        picture: &Picture,
+        album: &'a Album,
         blank: Explanation,
         log_target: f32,
         on_progress: &'a mut dyn FnMut(Progress),
     ) -> Self {
-        let plain_image = picture.pixels().windows(2).all(|pair| pair[0] == pair[1]);
-        Self { memory, blank, log_target, plain_image, on_progress, last_report: None }
+        Self { memory, blank, log_target, album, on_progress, last_report: None }
     }
 
     pub fn settings(&self) -> &Settings {
         &self.blank.settings
+    }
+
+    pub fn picture(&self) -> &Picture {
+        &self.album.input().picture
     }
 
     /// The probe that hides what this mask hides, on the job's baseline.
@@ -74,6 +77,7 @@ impl<'a, E> Job<'a, E> {
     pub fn finish(&self, outcome: Result<Findings>) -> Result<Explanation> {
         let findings = match outcome {
             Err(Error::NotFinite(_)) => Findings {
+                passes: 1,
                 statements: vec![StatementKind::NotFinite.saying(
                     "The model answered with NaN or infinity when part of the image was hidden, so \
                      there is nothing to show. Another baseline may work.",
@@ -96,15 +100,17 @@ impl<'a, E> Job<'a, E> {
                 target.label
             )));
         }
-        if self.plain_image {
+        let plain_image = self.picture().pixels().windows(2).all(|pair| pair[0] == pair[1]);
+        if plain_image {
             statements.push(
                 StatementKind::PlainImage
                     .saying("The image is all one colour, so no region of it can matter more."),
             );
         }
         if let Some(heatmap) = &mut heatmap {
-            heatmap.flat |= self.plain_image || is_below(NEGLIGIBLE);
+            heatmap.flat |= plain_image || is_below(NEGLIGIBLE);
         }
-        Explanation { passes, complete, statements, heatmap, sag, ..self.blank.clone() }
+        let pictures = self.album.pictures(self.settings().baseline);
+        Explanation { passes, complete, statements, heatmap, sag, pictures, ..self.blank.clone() }
     }
 }

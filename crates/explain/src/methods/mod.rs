@@ -1,5 +1,6 @@
 //! The methods. Each knows only probes and their answers.
 
+mod dot;
 mod job;
 mod occlusion;
 mod sag;

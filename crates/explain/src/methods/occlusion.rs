@@ -12,7 +12,7 @@ const MAX_LOG_RATIO: f32 = 80.0;
 
 /// A window scores `1 − p(hidden)/p(image)`: positive where hiding it hurt the class.
 pub(super) async fn occlusion(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
-    let windows = Windows::new(&mut job.blank, 1)?;
+    let windows = Windows::new(job, 1)?;
     let probes: Vec<_> = windows.rects.iter().map(|&rect| job.probe(Mask::Window(rect))).collect();
     let findings = |scores: &[f32]| windows.findings(windows.heatmap(scores, true), scores.len());
 

@@ -9,6 +9,7 @@ use nalgebra::DMatrix;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+use super::dot::dot;
 use super::job::{Findings, Job};
 use super::windows::Windows;
 use crate::Result;
@@ -19,7 +20,7 @@ const MIN_SINGULAR_SHARE: f64 = 1e-3;
 
 pub(super) async fn subspace(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
     let views = draw_views(job.settings().views, job.settings().seed);
-    let windows = Windows::new(&mut job.blank, views.len())?;
+    let windows = Windows::new(job, views.len())?;
     let masks = [Mask::Whole].into_iter().chain(windows.rects.iter().map(|&r| Mask::Window(r)));
     let hidden: Vec<_> = masks.map(|mask| job.probe(mask)).collect();
     // View by view: a whole map is ready after each, and an engine can reuse a view's activations.
@@ -143,16 +144,4 @@ impl Span {
             scales[view] * eigen.eigenvectors[(view, kept[i])] / eigen.eigenvalues[kept[i]].sqrt()
         })
     }
-}
-
-/// In f64, since the weakest direction kept has a millionth of the strongest's energy. The separate
-/// sums let the compiler use vectors.
-fn dot(left: &[f32], right: &[f32]) -> f64 {
-    let product = |(&a, &b): (&f32, &f32)| f64::from(a) * f64::from(b);
-    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in left.iter().zip(right) {
-        sums.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, pair)| *sum += product(pair));
-    }
-    sums.into_iter().chain(left_rest.iter().zip(right_rest).map(product)).sum()
 }

@@ -1,10 +1,11 @@
 //! The sliding window that heatmaps share, and the map of its scores.
 
-use super::job::Findings;
+use super::job::{Findings, Job};
 use crate::Result;
 use crate::error::ensure;
+use crate::picture::Picture;
 use crate::probe::Rect;
-use crate::report::{Explanation, Heatmap, StatementKind, WindowScore};
+use crate::report::{Heatmap, StatementKind, WindowScore};
 use crate::settings::MAX_PASSES;
 
 /// Devices differ by up to 1e-4, so scores below this are no evidence.
@@ -19,12 +20,13 @@ pub(super) struct Windows {
 
 impl Windows {
     /// Also records the window and the stride in the explanation's settings.
-    pub fn new(blank: &mut Explanation, passes_per_window: usize) -> Result<Self> {
-        let (width, height) = (blank.pictures.width, blank.pictures.height);
+    pub fn new(job: &mut Job<'_, impl Sized>, passes_per_window: usize) -> Result<Self> {
+        let Picture { width, height, .. } = *job.picture();
+        let settings = &mut job.blank.settings;
         let side_px = width.min(height);
         let scaled = |px_at_224: u32| ((px_at_224 * side_px + 112) / 224).max(1);
-        let window_px = *blank.settings.window.get_or_insert(scaled(64));
-        let stride_px = *blank.settings.stride.get_or_insert(scaled(16).min(window_px));
+        let window_px = *settings.window.get_or_insert(scaled(64));
+        let stride_px = *settings.stride.get_or_insert(scaled(16).min(window_px));
         ensure!(
             window_px <= side_px,
             Settings,

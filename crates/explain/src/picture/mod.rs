@@ -8,7 +8,7 @@ pub use decode::{MAX_FILE_BYTES, MAX_PIXELS};
 pub use preprocessing::{Centring, ChannelOrder, Fit, Preprocessing, ValueRange};
 pub use resize::Interpolation;
 
-use image::codecs::png::PngEncoder;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +51,8 @@ impl Picture {
 
     pub fn to_png(&self) -> Vec<u8> {
         let mut png = Vec::new();
-        PngEncoder::new(&mut png)
+        // The default tries five filters on each row, which is slow beside a GPU's whole map.
+        PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Up)
             .write_image(&self.rgb, self.width, self.height, ExtendedColorType::Rgb8)
             .expect("a picture has three bytes per pixel");
         png

@@ -1,14 +1,15 @@
 //! An explanation as plain data: what views draw, and what is saved and exported.
 
+mod album;
 mod export;
 mod heatmap;
 mod sag;
 mod saved;
 mod statement;
 
+pub(crate) use album::Album;
 pub use heatmap::{Heatmap, WindowScore};
 pub use sag::{Sag, SagEdge, SagNode, ScoredSet};
-pub(crate) use saved::data_url;
 pub use statement::{Statement, StatementKind};
 
 use std::sync::Arc;
@@ -62,7 +63,7 @@ pub struct Prediction {
 }
 
 /// PNG `data:` URLs, of the model's input size.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Tsify)]
 pub struct Pictures {
     pub width: u32,
     pub height: u32,

@@ -16,12 +16,22 @@ impl Budget {
         Self { passes, seconds, started: Instant::now() }
     }
 
+    /// Whether the user left the effort to the search.
+    pub fn is_open(&self) -> bool {
+        self.passes.is_none() && self.seconds.is_none()
+    }
+
     /// How many more passes may be spent, after `done`.
     pub fn left(&self, done: usize) -> usize {
         match self.seconds {
             Some(seconds) if self.started.elapsed().as_secs_f32() >= seconds => 0,
             _ => self.passes.unwrap_or(MAX_PASSES).saturating_sub(done),
         }
+    }
+
+    /// Whether this many passes in all are within the budget, however long they take.
+    pub fn affords(&self, passes: usize) -> bool {
+        self.passes.is_none_or(|budget| passes <= budget)
     }
 
     /// How many passes the budget will have bought, at the pace so far.

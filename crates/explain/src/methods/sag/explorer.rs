@@ -13,6 +13,9 @@ use crate::methods::job::{Findings, Job};
 use crate::probe::{Evaluator, Mask, PatchSet, Readout};
 use crate::report::{Sag, Statement, StatementKind};
 
+/// How many ways of dropping several patches at once each step of shrinking tries.
+const CHAIN: usize = 8;
+
 pub(super) struct Explorer<'j, 'a, E> {
     pub job: &'j mut Job<'a, E>,
     pub table: Table,
@@ -83,10 +86,11 @@ impl<'j, 'a, E: Evaluator> Explorer<'j, 'a, E> {
         Ok(())
     }
 
-    /// Shrinks a sufficient set to a root and records it.
+    /// Shrinks a sufficient set to a root and records it. Only the first root may overrun a budget
+    /// of passes.
     pub async fn add_root(&mut self, set: PatchSet) -> Result<()> {
         let known = self.roots.clone();
-        self.shrink(set).await?;
+        self.shrink(set, known.is_empty()).await?;
         self.settle().await?;
         if self.roots != known {
             self.report();
@@ -97,7 +101,7 @@ impl<'j, 'a, E: Evaluator> Explorer<'j, 'a, E> {
     /// Replaces each root that has turned out to have a sufficient part.
     pub async fn settle(&mut self) -> Result<()> {
         while let Some(root) = self.undermined_root() {
-            self.shrink(root).await?;
+            self.shrink(root, true).await?;
             self.roots.retain(|&other| other != root);
         }
         Ok(())
@@ -107,11 +111,22 @@ impl<'j, 'a, E: Evaluator> Explorer<'j, 'a, E> {
         self.roots.iter().copied().find(|&root| self.table.sufficient_part(root).is_some())
     }
 
-    /// Drops the patch that is missed least until none can go.
-    async fn shrink(&mut self, mut set: PatchSet) -> Result<()> {
+    /// Drops patches until none can go. Those that can go alone are also tried several at a time,
+    /// the least missed first, which spares a large set most of its rounds.
+    async fn shrink(&mut self, mut set: PatchSet, may_overrun: bool) -> Result<()> {
         loop {
             set = self.table.sufficient_part(set).unwrap_or(set);
-            self.score(self.table.children(set)).await?;
+            let mut children: Vec<_> = self.table.children(set).collect();
+            let unknown = children.iter().filter(|&&child| !self.table.knows(child)).count();
+            if !may_overrun && !self.budget.affords(self.done() + unknown) {
+                return Ok(());
+            }
+            self.score(children.iter().copied()).await?;
+            children.retain(|&child| self.table.is_sufficient(child));
+            self.table.rank(&mut children);
+            let counts = (1..=children.len()).rev().step_by(children.len() / CHAIN + 1);
+            let common = |count| children[..count].iter().fold(set, |rest, &child| rest & child);
+            self.score(counts.map(common)).await?;
             if self.table.sufficient_part(set).is_none() {
                 break;
             }
@@ -195,7 +210,7 @@ impl<'j, 'a, E: Evaluator> Explorer<'j, 'a, E> {
         let without =
             if self.table.allowed.len() < patches { " without the forbidden patches" } else { "" };
         StatementKind::NoRoot.saying(format!(
-            "No sufficient set was found{without} in {} passes.",
+            "No explanation was found{without} in {} passes.",
             self.table.sets().len()
         ))
     }

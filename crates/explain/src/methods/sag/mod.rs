@@ -6,6 +6,9 @@ mod diversity;
 mod explorer;
 mod graph;
 mod paper;
+mod proposer;
+mod pursuit;
+mod surrogate;
 mod table;
 
 use budget::Budget;

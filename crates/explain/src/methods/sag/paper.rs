@@ -61,9 +61,9 @@ pub(super) async fn combinatorial(explorer: &mut Explorer<'_, '_, impl Evaluator
 async fn guide(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<Vec<u8>> {
     explorer.expected_passes = TYPICAL_PASSES;
     let all = explorer.table.allowed;
-    explorer.score(explorer.table.children(all)).await?;
+    explorer.score(explorer.table.children(all).take(explorer.passes_left())).await?;
     let left = |patch: u8| explorer.table.probability(all.without(patch));
-    let mut patches: Vec<_> = (all - explorer.table.required).iter().collect();
+    let mut patches: Vec<_> = explorer.table.free().iter().collect();
     patches.sort_by(|&a, &b| left(a).total_cmp(&left(b)));
     Ok(patches)
 }

@@ -18,7 +18,7 @@ pub(super) struct Table {
     pub whole: f32,
     probabilities: HashMap<PatchSet, f32>,
     order: Vec<PatchSet>,
-    /// The sufficient sets that respect `required` and `allowed`.
+    /// Only those that are permitted.
     sufficient: Vec<PatchSet>,
 }
 
@@ -38,9 +38,23 @@ impl Table {
         }
         self.probabilities.insert(set, probability);
         self.order.push(set);
-        if self.is_sufficient(set) && self.required.is_subset(set) && set.is_subset(self.allowed) {
+        if self.is_sufficient(set) && self.permits(set) {
             self.sufficient.push(set);
         }
+    }
+
+    pub fn permits(&self, set: PatchSet) -> bool {
+        self.required.is_subset(set) && set.is_subset(self.allowed)
+    }
+
+    /// The patches that a search may choose among.
+    pub fn free(&self) -> PatchSet {
+        self.allowed - self.required
+    }
+
+    /// How many of a set's patches were chosen.
+    pub fn size(&self, set: PatchSet) -> usize {
+        (set - self.required).len()
     }
 
     /// The scored sets, in order. Each cost one pass.
@@ -96,7 +110,7 @@ impl Table {
     }
 
     pub fn overlap(&self, a: PatchSet, b: PatchSet) -> usize {
-        ((a & b) - self.required).len()
+        self.size(a & b)
     }
 
     pub fn scored(&self, set: PatchSet) -> ScoredSet {
