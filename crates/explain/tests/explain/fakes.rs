@@ -1,0 +1,163 @@
+//! Models whose right answers are known, and the values that tests/reference/methods/toy.py wrote.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::task::Poll;
+
+use futures::executor::block_on;
+use keyhole_explain::picture::{Input, Picture, Preprocessing};
+use keyhole_explain::probe::{Evaluator, Mask, PatchSet, Probe, Readout, Renderer};
+use keyhole_explain::report::{Explanation, StatementKind};
+use keyhole_explain::{Classifier, Method, Result, Search, Session, Settings};
+use proptest::test_runner::{Config, RngSeed};
+use serde::de::DeserializeOwned;
+
+type Answer = dyn Fn(&Probe, Readout) -> Vec<f32>;
+
+/// Answers by a function, after yielding once as a real device would.
+#[derive(Clone)]
+pub struct Fake {
+    pub input: Input,
+    pub batch_size: usize,
+    /// The probes of every call that was answered.
+    pub calls: Rc<RefCell<Vec<Vec<Probe>>>>,
+    answer: Rc<Answer>,
+}
+
+impl Evaluator for Fake {
+    async fn evaluate(&self, probes: &[Probe], readout: Readout) -> Result<Vec<Vec<f32>>> {
+        let mut yielded = false;
+        let yield_once = futures::future::poll_fn(|context| {
+            context.waker().wake_by_ref();
+            if std::mem::replace(&mut yielded, true) { Poll::Ready(()) } else { Poll::Pending }
+        });
+        yield_once.await;
+        self.calls.borrow_mut().push(probes.to_vec());
+        Ok(probes.iter().map(|probe| (self.answer)(probe, readout)).collect())
+    }
+
+    fn batch_size(&self) -> usize {
+        self.batch_size
+    }
+}
+
+impl Fake {
+    pub fn new(input: Input, answer: impl Fn(&Probe, Readout) -> Vec<f32> + 'static) -> Self {
+        Self { input, batch_size: 16, calls: Rc::default(), answer: Rc::new(answer) }
+    }
+
+    /// A model of the rendered input. Its logits are four times its first six features.
+    pub fn of_pixels(input: Input, features: impl Fn(&[f32]) -> Vec<f32> + 'static) -> Self {
+        let renderer = Renderer::new(input.clone());
+        Self::new(input, move |probe, readout| {
+            let features = features(&renderer.render(probe));
+            match readout {
+                Readout::Features => features,
+                Readout::Logits => features.iter().take(6).map(|value| 4.0 * value).collect(),
+            }
+        })
+    }
+
+    /// The reference script's model.
+    pub fn toy() -> Self {
+        Self::of_pixels(toy_input(), toy_features)
+    }
+
+    /// Class 0 has this probability for a set of patches, and class 1 has the rest.
+    pub fn of_patches(grid: u8, probability: impl Fn(PatchSet) -> f32 + 'static) -> Self {
+        Self::new(toy_input(), move |probe, _| {
+            let p = probability(match probe.mask {
+                Mask::Patches(set) => set,
+                _ => PatchSet::full(grid),
+            });
+            vec![p.ln(), (1.0 - p).ln()]
+        })
+    }
+
+    /// A monotone DNF. With partial credit, the share present of the fullest term counts too.
+    pub fn dnf(grid: u8, terms: &[Vec<u8>], partial_credit: bool) -> Self {
+        let terms: Vec<_> = terms.iter().map(|term| PatchSet::new(grid, term.clone())).collect();
+        Self::of_patches(grid, move |set| {
+            let shares = terms.iter().map(|&term| (set & term).len() as f32 / term.len() as f32);
+            match shares.fold(0.0, f32::max) {
+                1.0 => 0.95,
+                share if partial_credit => 0.01 + 0.7 * share,
+                _ => 0.01,
+            }
+        })
+    }
+
+    pub fn session(&self) -> Session<Self> {
+        let Picture { width, height, .. } = self.input.picture;
+        let labels = ["tabby, tabby cat", "crane", "Crane"].map(String::from).to_vec();
+        let preprocessing = Preprocessing { width, height, ..Default::default() };
+        let classifier = Classifier { id: "fake".into(), labels, preprocessing };
+        Session::new(self.clone(), self.input.clone(), classifier)
+    }
+
+    pub fn try_explain(&self, settings: &Settings) -> Result<Explanation> {
+        block_on(self.session().explain(settings, |_| {}))
+    }
+
+    pub fn explain(&self, settings: &Settings) -> Explanation {
+        self.try_explain(settings).unwrap()
+    }
+
+    /// Panics if a probe was run twice, and otherwise says how many were run.
+    pub fn distinct_passes(&self) -> usize {
+        let probes = self.calls.borrow().concat();
+        assert_eq!(probes.iter().collect::<std::collections::HashSet<_>>().len(), probes.len());
+        probes.len()
+    }
+}
+
+pub fn pattern(width: u32, height: u32) -> Picture {
+    Picture::from_fn(width, height, |x, y| {
+        [0, 1, 2].map(|c| (20 + (x * x / 3 + (5 + 4 * c) * y + x * y / 5 + 60 * c) % 210) as u8)
+    })
+}
+
+pub fn input_of(picture: Picture) -> Input {
+    Preprocessing::default().input(picture)
+}
+
+pub fn toy_input() -> Input {
+    input_of(pattern(44, 36))
+}
+
+pub fn toy_features(input: &[f32]) -> Vec<f32> {
+    let weight = |i: usize, j: usize| (((i * (2 * j + 3) + i / 7) % 19) as f64 - 8.5) / 2000.0;
+    let sum = |j| input.iter().enumerate().map(|(i, &v)| f64::from(v) * weight(i, j)).sum::<f64>();
+    (0..21).map(|j| sum(j).tanh() as f32).collect()
+}
+
+pub fn method(method: Method) -> Settings {
+    Settings { method, ..Settings::default() }
+}
+
+pub fn sag(search: Search) -> Settings {
+    Settings { search, ..method(Method::Sag) }
+}
+
+pub fn statements(explanation: &Explanation) -> Vec<StatementKind> {
+    explanation.statements.iter().map(|statement| statement.kind).collect()
+}
+
+/// The reference value at this JSON pointer.
+pub fn expected<T: DeserializeOwned>(pointer: &str) -> T {
+    let all: serde_json::Value =
+        serde_json::from_str(include_str!("../expected/toy.json")).unwrap();
+    T::deserialize(all.pointer(pointer).unwrap()).unwrap()
+}
+
+#[track_caller]
+pub fn assert_close(ours: &[f32], theirs: &[f32], tolerance: f32) {
+    assert_eq!(ours.len(), theirs.len());
+    for (index, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
+        assert!((ours - theirs).abs() <= tolerance, "value {index} is {ours}, not {theirs}");
+    }
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

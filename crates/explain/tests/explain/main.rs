@@ -1,0 +1,10 @@
+//! The whole crate, through its public interface, against fake models and Python's libraries.
+
+mod fakes;
+mod heatmaps;
+mod pictures;
+mod probes;
+mod sag;
+mod sag_refine;
+mod saved;
+mod session;

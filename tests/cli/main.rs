@@ -1,0 +1,65 @@
+//! The command line, on the default model.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod pretrained;
+mod usage;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use keyhole_explain::report::Explanation;
+use tempfile::TempDir;
+
+/// A folder to run in, which holds `bird.png`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.add_bird("bird.png");
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn add_bird(&self, name: &str) {
+        self.add(name, include_bytes!("lorikeet.png"));
+    }
+
+    fn add(&self, name: &str, bytes: &[u8]) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// Returns standard output and standard error, after checking the exit code.
+    #[track_caller]
+    fn run(&self, call: &str, code: i32) -> (String, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_keyhole"));
+        command.args(call.split(' ')).args(["--device", "cpu"]).current_dir(&self.0);
+        let Output { status, stdout, stderr } = command.output().unwrap();
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(status.code(), Some(code), "{call}: {stderr}");
+        (stdout, stderr)
+    }
+
+    fn saved(&self, stem: &str) -> Explanation {
+        let json = self.read(&format!("{stem}.keyhole.json"));
+        Explanation::from_json(str::from_utf8(&json).unwrap()).unwrap()
+    }
+
+    fn explain_bird(&self, flags: &str) -> Explanation {
+        self.run(&format!("explain bird.png --out out {flags}"), 0);
+        self.saved("out/bird")
+    }
+}
+
+fn sample(name: &str) -> Vec<u8> {
+    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("www/public/samples");
+    std::fs::read(samples.join(name)).unwrap()
+}
