@@ -129,6 +129,20 @@ fn patches_can_be_required_and_forbidden() {
 }
 
 #[test]
+fn a_root_is_found_even_where_all_that_is_allowed_falls_short() {
+    // Without patch 24, the bottom row is evidence for another class.
+    let (subject, rival) = (PatchSet::new(7, [16, 17, 18]), PatchSet::new(7, 42..49));
+    let fake = Fake::of_patches(7, move |set| match set.contains(24) {
+        true => 0.9,
+        false => 0.01 + 0.3 * (set & subject).len() as f32 / (1 + (set & rival).len()) as f32,
+    });
+    assert_eq!(
+        roots(&fake.explain(&Settings { forbid: vec![24], ..sag(Search::Auto) })),
+        [[16, 17, 18]]
+    );
+}
+
+#[test]
 fn settings_that_cannot_work_are_refused() {
     let usual = || sag(Search::Auto);
     for settings in [

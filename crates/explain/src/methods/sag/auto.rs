@@ -25,8 +25,8 @@ pub(super) async fn auto(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Res
     if is_fresh {
         let size = (OPENING_SHARE * table.free().len() as f32).round() as usize;
         let blobs = (0..OPENING_SETS).map(|_| proposer.blob(table, size));
-        let blobs: Vec<_> = blobs.take(explorer.passes_left()).collect();
-        explorer.score(blobs).await?;
+        let opening: Vec<_> = blobs.chain([table.allowed]).take(explorer.passes_left()).collect();
+        explorer.score(opening).await?;
     }
     // A budget is spent in full, on ever more patient laps.
     for effort in if is_fresh { 1.. } else { 2.. } {

@@ -147,13 +147,13 @@ fn best_patches(
     size: usize,
     others: &[PatchSet],
 ) -> PatchSet {
-    let mut set = table.required;
+    let (mut set, mut room) = (table.required, size);
     for patch in best(values, usize::MAX) {
-        if table.size(set) == size {
-            break;
-        }
-        if others.iter().all(|&other| excess(table, set.with(patch), other) == 0) {
-            set = set.with(patch);
+        let fits = |&other: &PatchSet| {
+            !other.contains(patch) || excess(table, set.with(patch), other) == 0
+        };
+        if room > 0 && others.iter().all(fits) {
+            (set, room) = (set.with(patch), room - 1);
         }
     }
     set

@@ -34,7 +34,9 @@ impl Pursuit {
     /// A root beside others is tried for at twice the smallest's size, or 4 patches more.
     pub fn new(table: &Table, others: &[PatchSet], effort: usize) -> Self {
         let free = table.free().len();
-        let max_size = others.first().map_or(free, |&smallest| {
+        // Where forbidding patches spoilt the image, only hiding more of it can help.
+        let first_size = if table.is_sufficient(table.allowed) { free } else { free / 2 };
+        let max_size = others.first().map_or(first_size, |&smallest| {
             let size = table.size(smallest);
             (2 * size).max(size + 4).min(free)
         });
