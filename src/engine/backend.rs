@@ -11,7 +11,7 @@ use keyhole_explain::{
 use keyhole_kernels::{Geometry, Tile};
 
 use super::{
-    batch::{Batch, Dims},
+    batch::{Batch, Dims, RANK},
     plan::Kernel,
 };
 
@@ -74,12 +74,25 @@ impl Launch<'_> {
         Self { inputs: self.inputs.clone(), source, target, ..*self }
     }
 
+    /// For a matrix product: the call with both inputs repeated to one matrix per result, and the
+    /// rows, depth and columns of each product.
+    pub fn matrices(mut self) -> (Self, [usize; 3]) {
+        let [.., rows, depth] = self.inputs[0].dims();
+        for input in &mut self.inputs {
+            let mut dims = input.dims();
+            dims[..RANK - 2].copy_from_slice(&self.dims[..RANK - 2]);
+            *input = input.clone().expand(dims);
+        }
+        let columns = self.channels();
+        (self, [rows, depth, columns])
+    }
+
     pub fn channels(&self) -> usize {
-        self.dims[self.dims.len() - 1]
+        self.dims[RANK - 1]
     }
 
     /// For a splice, the width of the reference's map.
     pub fn reference_width(&self) -> usize {
-        self.inputs[1].dims()[self.dims.len() - 2]
+        self.inputs[1].dims()[RANK - 2]
     }
 }

@@ -61,6 +61,12 @@ impl Backend for Cpu {
                 };
                 pool(&window, launch.channels(), launch.geometry(), inputs[0], output);
             }),
+            Kernel::MatMul => Box::new(|launch| {
+                let (launch, sizes) = launch.matrices();
+                on_slices(&launch, |inputs, output| {
+                    kernels::matmul(sizes, inputs[0], inputs[1], output)
+                })
+            }),
             Kernel::Mean { rows, width } => {
                 layer(move |_, inputs, output| kernels::mean([rows, width], inputs[0], output))
             }

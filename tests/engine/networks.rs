@@ -23,7 +23,7 @@ const ACTIVATIONS: [Unary; 10] = [
 
 type Block = fn(&mut Network, Value) -> Value;
 
-pub const BLOCKS: [(&str, Block); 11] = [
+pub const BLOCKS: [(&str, Block); 12] = [
     ("any convolution", Network::any_convolution),
     ("residual", Network::residual),
     ("depthwise", Network::depthwise),
@@ -33,6 +33,7 @@ pub const BLOCKS: [(&str, Block); 11] = [
     ("channels last", Network::channels_last),
     ("explicit padding", Network::explicit_padding),
     ("attention", Network::attention),
+    ("matrix products", Network::matrix_products),
     ("shuffle", Network::shuffle),
     ("spatial gate", Network::spatial_gate),
 ];
@@ -151,6 +152,18 @@ impl Network {
             .map(|groups| self.numbers(&[groups, heads, tokens, tokens], -2.0, 2.0));
         let x = self.push(Op::Attention(Attention { heads, scale: 0.3, bias }), &inputs);
         self.builder.permute(x, &[2, 0, 1]).unwrap()
+    }
+
+    /// By a constant on the left, and then by a summary of the image on the right. Both broadcast.
+    fn matrix_products(&mut self, x: Value) -> Value {
+        let left = Op::Constant(self.weights(&[1, 9, self.builder.shape(x)[1]]));
+        let left = self.push(left, &[]);
+        let x = self.push(Op::MatMul, &[left, x]);
+        let summary = self.push(Op::Reduce { kind: Reduction::Mean, axes: vec![0] }, &[x]);
+        let summary = self.builder.permute(summary, &[0, 2, 1]).unwrap();
+        let columns = self.pick(&[7, 12]);
+        let right = self.linear(summary, columns);
+        self.push(Op::MatMul, &[x, right])
     }
 
     /// Reshapes that split and merge axes, some of which are not neighbours in memory.

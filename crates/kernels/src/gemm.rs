@@ -1,6 +1,6 @@
 //! The matrix product that dense convolutions, linear layers and attention all come down to.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::{
     Buffer,
@@ -166,6 +166,17 @@ impl Panel<'_> {
             }
         }
         R
+    }
+}
+
+/// Multiplies each `rows × depth` matrix of `left` by its `depth × columns` matrix of `right`.
+pub fn matmul([rows, depth, columns]: [usize; 3], left: &[f32], right: &[f32], output: &mut [f32]) {
+    let pairs = left.chunks_exact(rows * depth).zip(right.chunks_exact(depth * columns));
+    for ((left, right), data) in pairs.zip(output.chunks_exact_mut(rows * columns)) {
+        let value = |row: usize, column: usize| right[row * columns + column];
+        let (input, output) =
+            (Rows { data: left, stride: depth }, RowsMut { data, stride: columns });
+        dispatch!(Level::new(), simd => Panels::new(simd, [depth, columns], value, |_| 0.0).multiply(simd, rows, input, output));
     }
 }
 

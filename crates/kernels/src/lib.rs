@@ -19,6 +19,6 @@ pub use attention::Attention;
 pub use buffer::Buffer;
 pub use channelwise::{max_pool, mean_pool};
 pub use conv::{Conv, ConvSpec, Operands};
-pub use gemm::transpose;
+pub use gemm::{matmul, transpose};
 pub use geometry::{Geometry, Tile, Window, splice};
 pub use rows::{layer_norm, mean};

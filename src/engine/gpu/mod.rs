@@ -9,6 +9,7 @@ mod attention;
 mod buffer;
 mod channelwise;
 mod conv;
+mod matmul;
 mod paint;
 mod rows;
 mod splice;
@@ -17,6 +18,7 @@ mod tile;
 use std::{sync::Arc, time::Duration};
 
 use burn::tensor::Device;
+use cubecl::server::ProfileError;
 use futures::future::LocalBoxFuture;
 use keyhole_explain::{Error, Result, probe::Renderer};
 
@@ -27,7 +29,7 @@ use super::{
     plan::Kernel,
 };
 
-/// The largest buffer that every WebGPU device can bind. Keeping to it also bounds a batch's memory.
+/// The largest buffer that every WebGPU device can bind.
 const BINDING_BYTES: u64 = 128 << 20;
 
 pub struct Gpu {
@@ -41,6 +43,10 @@ impl Gpu {
         let (device, name) = adapter::open(allow_software).await?;
         Ok((Self { context: Context::new(&device), device }, name))
     }
+
+    fn binding_limit(&self) -> u64 {
+        self.context.client.properties().memory.max_page_size
+    }
 }
 
 impl Backend for Gpu {
@@ -48,12 +54,13 @@ impl Backend for Gpu {
         &self.device
     }
 
+    /// WebGPU does not tell how much memory a GPU has, but its largest binding is a hint.
     fn batch_bytes(&self, _: u64) -> u64 {
-        BINDING_BYTES
+        (self.binding_limit() / 4).clamp(BINDING_BYTES, 4 * BINDING_BYTES)
     }
 
     fn check_fits(&self, name: &str, bytes: u64) -> Result<()> {
-        let limit = self.context.client.properties().memory.max_page_size;
+        let limit = self.binding_limit();
         if bytes <= limit {
             return Ok(());
         }
@@ -72,6 +79,7 @@ impl Backend for Gpu {
             }
             Kernel::Conv(conv) => conv::layer(context, &conv, shape),
             Kernel::Pool { kind, window } => channelwise::pool(context, kind, window),
+            Kernel::MatMul => matmul::layer(context),
             Kernel::Mean { rows, width } => rows::mean(context, rows, width),
             Kernel::LayerNorm { weight, bias, epsilon } => {
                 rows::layer_norm(context, &weight.data, &bias.data, epsilon)
@@ -87,7 +95,14 @@ impl Backend for Gpu {
         let window = client.profile_start();
         (0..REPEATS).for_each(|_| work());
         let ticks = window.and_then(|window| client.profile_end(window));
-        Box::pin(async move { Some(ticks.ok()?.resolve().await?.duration() / REPEATS) })
+        Box::pin(async move {
+            match ticks {
+                Ok(ticks) => Some(ticks.resolve().await?.duration() / REPEATS),
+                // The work, such as a reshape, dispatched nothing.
+                Err(ProfileError::NotMeasured { .. }) => Some(Duration::ZERO),
+                Err(_) => None,
+            }
+        })
     }
 
     fn splice(&self, launch: Launch) -> Batch {

@@ -20,7 +20,6 @@ pub fn basic(op: Op, shape: Vec<usize>, device: &Device) -> Function {
             of_one(move |x| axes.iter().fold(x, |x, axis| reduce(kind, x, first_axis + axis)))
         }
         Op::Softmax { axis } => of_one(move |x| activation::softmax(x, first_axis + axis)),
-        Op::MatMul => of_many(|[a, b]| a.matmul(b)),
         Op::Reshape => of_one(move |x| {
             let images = x.dims()[0];
             x.reshape(batch::dims(images, &shape))
@@ -43,6 +42,7 @@ pub fn basic(op: Op, shape: Vec<usize>, device: &Device) -> Function {
         | Op::Conv(_)
         | Op::Linear { .. }
         | Op::Pool(_)
+        | Op::MatMul
         | Op::LayerNorm { .. }
         | Op::Attention(_) => unreachable!("each path has its own version of this operation"),
     }

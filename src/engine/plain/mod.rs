@@ -28,6 +28,7 @@ impl Plain {
                 Op::Conv(conv) => layers::conv(&conv, device),
                 Op::Linear { weight, bias } => layers::linear(&weight, bias.as_ref(), device),
                 Op::Pool(pool) => layers::pool(pool),
+                Op::MatMul => of_many(|[a, b]| a.matmul(b)),
                 Op::LayerNorm { weight, bias, epsilon } => {
                     layers::layer_norm(&weight, &bias, epsilon, device)
                 }

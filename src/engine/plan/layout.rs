@@ -160,6 +160,7 @@ fn work(op: Op, place: &Place, input: &[usize]) -> Work {
             };
             Work::Kernel(Kernel::Attention { spec, bias: op.bias })
         }
+        Op::MatMul => Work::Kernel(Kernel::MatMul),
         Op::Reduce { kind, axes } => {
             let mut axes: Vec<usize> = axes.iter().map(|&axis| place.position(axis)).collect();
             axes.sort_unstable();

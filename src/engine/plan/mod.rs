@@ -41,6 +41,7 @@ pub enum Kernel {
         kind: PoolKind,
         window: kernels::Window,
     },
+    MatMul,
     /// The mean of each run of `rows` rows of `width` numbers.
     Mean {
         rows: usize,
@@ -107,6 +108,7 @@ impl Step {
                 format!("{kind} {height}×{width}")
             }
             Work::Kernel(Kernel::Pool { .. }) => "pool".into(),
+            Work::Kernel(Kernel::MatMul) => "matmul".into(),
             Work::Kernel(Kernel::Mean { .. }) => "mean".into(),
             Work::Kernel(Kernel::LayerNorm { .. }) => "layer norm".into(),
             Work::Kernel(Kernel::Attention { .. }) => "attention".into(),

@@ -45,15 +45,14 @@ impl Block {
         rows.div_ceil(DOWN * self.rows) * columns.div_ceil(4 * ACROSS * self.quads)
     }
 
-    /// The largest block that wastes few columns, and leaves enough cubes to fill a large GPU.
-    fn choose(groups: usize, rows: usize, columns: usize) -> Self {
-        let suits = |block: &Self| {
-            let padded = columns.next_multiple_of(4 * ACROSS * block.quads);
-            8 * padded <= 9 * columns.next_multiple_of(4 * ACROSS)
-                && 2 * rows > DOWN * block.rows
-                && groups * block.count(rows, columns) >= 200
-        };
-        [Self::WIDE, Self::NARROW].into_iter().find(suits).unwrap_or(Self::SMALL)
+    /// A large block, if that leaves enough cubes to fill a large GPU. Every other choice is another
+    /// shader to compile, so a layer has only one large block, and a first layer no small one.
+    fn choose(spec: &ConvSpec, rows: usize, columns: usize) -> Self {
+        let wide_columns = columns.next_multiple_of(4 * ACROSS * Self::WIDE.quads);
+        let wastes_little = 8 * wide_columns <= 9 * columns.next_multiple_of(4 * ACROSS);
+        let large = if wastes_little { Self::WIDE } else { Self::NARROW };
+        let fills = 2 * rows > DOWN * large.rows && spec.groups * large.count(rows, columns) >= 128;
+        if fills || spec.inputs <= 3 { large } else { Self::SMALL }
     }
 }
 
@@ -83,7 +82,7 @@ impl Product<'_> {
         let [inputs, outputs] = [spec.inputs, spec.outputs].map(|channels| channels / spec.groups);
         let (input_lanes, output_lanes) = (lanes(inputs), lanes(outputs));
         let rows = output.len / spec.outputs;
-        let block = Block::choose(spec.groups, rows, matrix.columns);
+        let block = Block::choose(spec, rows, matrix.columns);
         let windows = spec.window.map(|window| {
             let [down, across] = slides(&window);
             WindowsLaunch::new(tiles(launch), down, across)
