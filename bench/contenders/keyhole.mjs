@@ -1,0 +1,58 @@
+// Keyhole: in a page through its public API and workers, and in Node in one thread.
+
+import { download, MODEL_FILES, openCore, photo, runJob, timeJob } from "./core.mjs";
+
+export async function open(task) {
+  const jpeg = await photo(task);
+  const start = performance.now();
+  const { run, profile } = await ("document" in globalThis ? openApi : openEngine)(task, jpeg);
+  return { loadMs: performance.now() - start, run, profile };
+}
+
+async function openApi(task, jpeg) {
+  const { createExplainer } = await import("../../dist/keyhole.js");
+  const file = async (name) => new File([await download(`${task.model}/${name}`)], name);
+  const model = await Promise.all(MODEL_FILES.map(file));
+  const explainer = await createExplainer({ model, device: task.device, workers: task.workers });
+  return {
+    async run(settings) {
+      const session = await explainer.open(new Blob([jpeg]));
+      return timeJob(session, settings).finally(() => session.close());
+    },
+    // The API has no profile, so that comes from a second engine in this thread.
+    profile: async (settings) => (await openEngine(task, jpeg)).profile(settings),
+  };
+}
+
+async function openEngine(task, jpeg) {
+  const loaded = await openCore(task);
+  const { core, model, description } = loaded;
+  const engine = new core.Engine(model, await core.Device.open(task.device));
+  const rgb = core.fitImage(jpeg, description.preprocessing);
+
+  function run(settings, evaluatorOf = (subject) => subject) {
+    const subject = engine.subject(rgb, description.preprocessing);
+    return runJob(loaded, evaluatorOf(subject), rgb, settings).finally(() => subject.free());
+  }
+
+  async function profile(settings) {
+    const costs = [];
+    let queue = Promise.resolve();
+    const profiler = (subject) => ({
+      batchSize: subject.batchSize,
+      evaluate(...call) {
+        queue = queue.then(async () => {
+          costs.push(await subject.profile(...call));
+          return subject.evaluate(...call);
+        });
+        return queue;
+      },
+    });
+    await run(settings);
+    await run(settings, profiler);
+    // An explanation's time leaves out the classification before it.
+    return costs.slice(settings ? 1 : 0).flat();
+  }
+
+  return { run, profile };
+}
