@@ -17,6 +17,7 @@ export default defineConfig({
     cssTarget: ["chrome123", "firefox124", "safari17.5"],
     rolldownOptions: {
       input: { page: inCheckout("www/index.html"), keyhole: inCheckout("www/keyhole.ts") },
+      checks: { pluginTimings: false },
       preserveEntrySignatures: "allow-extension",
       output: {
         entryFileNames: ({ name }) =>

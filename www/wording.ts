@@ -102,7 +102,8 @@ export const wording = {
   graph: {
     title: (label: string) => `What is enough for “${label}”`,
     finding: (size: number, all: number, share: string) =>
-      `${size === 1 ? "One patch" : `These ${size} patches`} of ${all} ${size === 1 ? "gives" : "give"} ${share} of the confidence that the whole photo does.`,
+      `Alone, ${size} of the ${all} patches ${size === 1 ? "gives" : "give"} ${share} of the whole photo’s confidence.`,
+    found: (all: number, shown: number) => `The search found ${all} such sets, and shows ${shown}.`,
     searching: "Looking for a set of patches that is enough alone…",
     roots: "Sets that are enough alone",
     root: (size: number) => `${patches(size)}:`,

@@ -113,7 +113,10 @@ test("a damaged, newer or prying saved file is refused, and the last result stay
       [JSON.stringify(saved).slice(0, 999), /damaged/],
       [JSON.stringify({ ...saved, version: 2 }), /newer/],
       [JSON.stringify({ ...saved, pictures: prying }), /damaged/],
-      [JSON.stringify({ ...saved, sag: { ...saved.sag, nodes: [] } }), /damaged/],
+      [
+        JSON.stringify({ ...saved, sag: { ...saved.sag, edges: [{ from: 0, to: 999 }] } }),
+        /damaged/,
+      ],
     ]) {
       await give(page, "drop", { name: "other.keyhole.json", buffer });
       assert.deepEqual(await ended(page, "error"), saved);

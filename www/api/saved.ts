@@ -60,11 +60,12 @@ function covers({ xEdges, yEdges, values, scale }: Heatmap, width: number, heigh
   );
 }
 
-function holdsTogether({ grid, nodes, edges }: Sag): boolean {
+function holdsTogether({ grid, nodes, edges, roots }: Sag): boolean {
   const size = (node: number) => nodes[node]?.patches.length ?? Number.NaN;
   return (
     isIndex(grid, MAX_GRID + 1) &&
     grid > 1 &&
+    Array.isArray(roots) &&
     nodes.every(
       ({ patches, probability }) =>
         Number.isFinite(probability) && patches.every((patch) => isIndex(patch, grid * grid)),

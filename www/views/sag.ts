@@ -38,7 +38,10 @@ export function sagView(view: View, result: Explanation, sag: Sag): TemplateResu
   }
   return html`
     <svg class="definitions" aria-hidden="true">${pictureDefinitions(pictures, "sag")}</svg>
-    <p class="finding">${words.finding(smallest.patches.length, sag.grid ** 2, relative(smallest))}</p>
+    <p class="finding">
+      ${words.finding(smallest.patches.length, sag.grid ** 2, relative(smallest))}
+      ${sag.roots.length > roots.length ? words.found(sag.roots.length, roots.length) : nothing}
+    </p>
     <div class="roots" role="group" aria-label=${words.roots}>${roots.map(rootView)}</div>
     ${steeringView(view)}
     <h3>${words.heading}</h3>
