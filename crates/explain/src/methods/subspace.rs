@@ -9,7 +9,7 @@ use nalgebra::DMatrix;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::dot::dot;
+use super::dot::long_dot;
 use super::job::{Findings, Job};
 use super::windows::Windows;
 use crate::Result;
@@ -83,10 +83,10 @@ impl Spans {
         let new = span.features.len();
         span.push(features);
         for old in 0..new {
-            cross[(old, new)] = dot(&self.whole.features[old], &span.features[new]);
-            cross[(new, old)] = dot(&self.whole.features[new], &span.features[old]);
+            cross[(old, new)] = long_dot(&self.whole.features[old], &span.features[new]);
+            cross[(new, old)] = long_dot(&self.whole.features[new], &span.features[old]);
         }
-        cross[(new, new)] = dot(&self.whole.features[new], &span.features[new]);
+        cross[(new, new)] = long_dot(&self.whole.features[new], &span.features[new]);
     }
 
     /// How many views the scores use: those that every window has, or else the first.
@@ -125,7 +125,7 @@ impl Span {
         let new = self.features.len();
         self.features.push(features);
         for old in 0..=new {
-            self.gram[(new, old)] = dot(&self.features[new], &self.features[old]);
+            self.gram[(new, old)] = long_dot(&self.features[new], &self.features[old]);
         }
     }
 

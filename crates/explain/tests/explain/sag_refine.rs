@@ -2,11 +2,11 @@
 
 use futures::executor::block_on;
 use keyhole_explain::probe::PatchSet;
-use keyhole_explain::report::Explanation;
+use keyhole_explain::report::{Explanation, StatementKind};
 use keyhole_explain::{Error, Refinement, Result, Search, Settings};
 
-use crate::fakes::{Fake, input_of, pattern, sag};
-use crate::sag::{assert_sound, moody, roots};
+use crate::fakes::{Fake, input_of, pattern, sag, statements};
+use crate::sag::{SEARCHES, assert_sound, moody, roots};
 
 /// In a new session, as after reopening a saved file.
 fn refine(fake: &Fake, explanation: &Explanation, refinement: Refinement) -> Result<Explanation> {
@@ -23,6 +23,17 @@ fn a_budget_in_passes_is_kept_but_for_finishing_a_root() {
             assert!(search == Search::Beam || !roots(&explanation).is_empty());
             assert!(explanation.passes <= budget + 25, "{search:?}: {}", explanation.passes);
         }
+    }
+}
+
+#[test]
+fn a_budget_too_small_for_a_root_says_so() {
+    for search in SEARCHES {
+        let explanation = moody(7, 1).explain(&Settings { passes: Some(10), ..sag(search) });
+        assert_eq!(
+            (explanation.passes, statements(&explanation)),
+            (10, vec![StatementKind::NoRoot])
+        );
     }
 }
 

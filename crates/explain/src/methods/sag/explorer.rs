@@ -87,10 +87,10 @@ impl<'j, 'a, E: Evaluator> Explorer<'j, 'a, E> {
     }
 
     /// Shrinks a sufficient set to a root and records it. Only the first root may overrun a budget
-    /// of passes.
+    /// of passes, and only if it is begun within it.
     pub async fn add_root(&mut self, set: PatchSet) -> Result<()> {
         let known = self.roots.clone();
-        self.shrink(set, known.is_empty()).await?;
+        self.shrink(set, known.is_empty() && self.budget.affords(self.done() + 1)).await?;
         self.settle().await?;
         if self.roots != known {
             self.report();
