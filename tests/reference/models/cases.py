@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures" / "models"
+# With batch norm variances that are too small, a deep network blows up until rounding decides its logits.
+FULL_SIZE_VARIANCES = (1.0, 1.1)
 
 
 def images(channels, height, width, count=2):

@@ -1,7 +1,7 @@
 """Exports 20 timm architectures with both of PyTorch's exporters, and records onnxruntime's logits.
 
     python tests/reference/models/onnx_zoo.py FOLDER [ARCHITECTURE...]
-    KEYHOLE_CASES=FOLDER cargo test --release --test models -- --ignored --nocapture
+    KEYHOLE_CASES=FOLDER cargo test --release --test models -- --ignored --nocapture cpu
 
 The list was fixed before the importer was written: one architecture from each of 20 families.
 """
@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import timm
-from cases import export_onnx, images, onnxruntime_outputs, seed_weights, write_expected
+from cases import FULL_SIZE_VARIANCES, export_onnx, images, onnxruntime_outputs, seed_weights, write_expected
 
 ARCHITECTURES = [
     "resnet18",
@@ -43,7 +43,7 @@ for name in sys.argv[2:] or ARCHITECTURES:
         model = timm.create_model(name)
         shape = model.pretrained_cfg["input_size"]
         try:
-            export_onnx(seed_weights(model, shape), shape, folder / "model.onnx", dynamo=dynamo)
+            export_onnx(seed_weights(model, shape, FULL_SIZE_VARIANCES), shape, folder / "model.onnx", dynamo=dynamo)
             write_expected(folder, shape, onnxruntime_outputs(folder / "model.onnx", images(*shape)))
         except Exception as error:
             print(f"No reference for {folder.name}: {str(error)[:300]}", flush=True)

@@ -2,7 +2,7 @@
 and Swin-V2 with seeded weights.
 
     python tests/reference/models/real_weights.py CACHE FOLDER
-    KEYHOLE_CASES=FOLDER cargo test --release --test models -- --ignored --nocapture
+    KEYHOLE_CASES=FOLDER cargo test --release --test models -- --ignored --nocapture cpu
 
 CACHE is Keyhole's cache folder, once `keyhole describe --model ID` has fetched each model.
 """
@@ -15,7 +15,7 @@ import timm
 import torch
 import torchvision
 import transformers
-from cases import seed_weights, write_torch_expected
+from cases import FULL_SIZE_VARIANCES, seed_weights, write_torch_expected
 from timm.models._hub import save_for_hf
 
 cache, cases = (Path(argument).resolve() for argument in sys.argv[1:])
@@ -42,7 +42,6 @@ names = ["resnext50_32x4d", "mobilenet_v2", "mobilenet_v3_large", "efficientnet_
 for name in [*names, "convnext_tiny", "vit_b_16", "swin_v2_t", "vgg16"]:
     folder, side = cases / f"torchvision-{name}-seeded", 256 if name == "swin_v2_t" else 224
     folder.mkdir()
-    # With variances that are too small, the deepest ones blow up to logits of 10,000.
-    model = seed_weights(torchvision.models.get_model(name), (3, side, side), variance_factors=(1.0, 1.1))
+    model = seed_weights(torchvision.models.get_model(name), (3, side, side), FULL_SIZE_VARIANCES)
     torch.save(model.state_dict(), folder / "weights.pth")
     write_torch_expected(folder, model, (3, side, side))

@@ -120,8 +120,8 @@ fn beside(model: &str, name: &str) -> PathBuf {
     if model.is_dir() { model.join(name) } else { model.with_file_name(name) }
 }
 
-fn is_new_file(path: &PathBuf, known: &[PathBuf]) -> bool {
-    path.is_file() && !known.contains(path)
+fn is_new_file(path: &Path, known: &[PathBuf]) -> bool {
+    path.is_file() && known.iter().all(|other| other != path)
 }
 
 fn size(text: &str) -> std::result::Result<[u32; 2], std::num::ParseIntError> {
