@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::vector::{Bound, Vector, exp, splat, update};
+use crate::vector::{Bound, Exp, Vector, hoist, polynomial, splat, update};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Activation {
@@ -52,9 +52,15 @@ impl Activation {
             }
             Self::Ramp(ramp) => update!(simd, values, |x| climb(simd, ramp, x)),
             Self::TimesRamp(ramp) => update!(simd, values, |x| x * climb(simd, ramp, x)),
-            Self::Sigmoid => update!(simd, values, |x| splat(simd, 1.0) / (exp(simd, -x) + 1.0)),
-            Self::Silu => update!(simd, values, |x| x / (exp(simd, -x) + 1.0)),
-            Self::Gelu => update!(simd, values, |x| gelu(simd, x)),
+            Self::Sigmoid => {
+                let (exp, [one]) = (Exp::new(simd), hoist(simd, [1.0]));
+                update!(simd, values, |x| one / (exp.of(-x) + one));
+            }
+            Self::Silu => {
+                let (exp, [zero, one]) = (Exp::new(simd), hoist(simd, [0.0, 1.0]));
+                update!(simd, values, |x| x / (exp.of(zero - x) + one));
+            }
+            Self::Gelu => gelu(simd, values),
         }
     }
 }
@@ -68,14 +74,14 @@ fn climb<S: Simd>(simd: S, ramp: Ramp, x: Vector<S>) -> Vector<S> {
 
 /// `x·Φ(x)`, which is `max(x, 0) − |x|·erfc(|x|/√2)/2`.
 #[inline(always)]
-fn gelu<S: Simd>(simd: S, x: Vector<S>) -> Vector<S> {
+fn gelu<S: Simd>(simd: S, values: &mut [f32]) {
     let (p, coefficients) = Activation::ERFC;
-    let t = splat(simd, 1.0) / x.abs().mul_add(p * std::f32::consts::FRAC_1_SQRT_2, 1.0);
-    let mut polynomial = splat(simd, coefficients[0] * 0.5);
-    for coefficient in &coefficients[1..] {
-        polynomial = polynomial.mul_add(t, coefficient * 0.5);
-    }
-    // The floor keeps the product from becoming subnormal, which is slow on some processors.
-    let bell = exp(simd, (x * x * -0.5).at_least(splat(simd, -60.0)));
-    x.at_least(splat(simd, 0.0)) - x.abs() * polynomial * t * bell
+    let (exp, coefficients) = (Exp::new(simd), hoist(simd, coefficients.map(|value| value / 2.0)));
+    let [zero, one, minus_half, p] =
+        hoist(simd, [0.0, 1.0, -0.5, p * std::f32::consts::FRAC_1_SQRT_2]);
+    update!(simd, values, |x| {
+        let t = one / x.abs().mul_add(p, one);
+        x.at_least(zero)
+            - x.abs() * t * polynomial::<S>(&coefficients, t) * exp.of(x * x * minus_half)
+    });
 }

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use crate::{
     Buffer,
     gemm::{Panels, Rows, RowsMut},
-    vector::{Bound, exp, lanes, splat, sum, update},
+    vector::{Bound, Exp, lanes, splat, sum, update},
 };
 
 /// `softmax(scale · q·kᵀ + bias) · v` on groups of `[tokens, heads × depth]`.
@@ -33,6 +33,7 @@ impl Attention {
     ) {
         let Self { tokens, heads, depth, scale } = *self;
         let stride = heads * depth;
+        let exp = Exp::new(simd);
         let mut scores = Buffer::zeros(tokens * tokens);
         for index in 0..output.len() / (tokens * depth) {
             let start = index / heads * tokens * stride + index % heads * depth;
@@ -50,7 +51,7 @@ impl Attention {
                 update!(simd, &mut scores, |score, shift in bias| score + shift);
             }
             for row in scores.chunks_exact_mut(tokens) {
-                softmax(simd, row);
+                softmax(simd, &exp, row);
             }
             let value = |token: usize, channel: usize| values[token * stride + channel];
             Panels::new(simd, [tokens, depth], value, |_| 0.0).multiply(
@@ -64,15 +65,14 @@ impl Attention {
 }
 
 #[inline(always)]
-fn softmax<S: Simd>(simd: S, row: &mut [f32]) {
+fn softmax<S: Simd>(simd: S, exp: &Exp<S>, row: &mut [f32]) {
     let mut chunks = row.chunks_exact(lanes::<S>());
     let mut peaks = splat(simd, f32::NEG_INFINITY);
     for chunk in &mut chunks {
         peaks = peaks.at_least(S::f32s::from_slice(simd, chunk));
     }
     let peak = chunks.remainder().iter().copied().fold(peaks.reduce_max(), f32::max);
-    // The floor keeps later products from becoming subnormal, which is slow on some processors.
-    update!(simd, row, |x| exp(simd, (x - peak).at_least(splat(simd, -60.0))));
+    update!(simd, row, |x| exp.of(x - peak));
     let share = sum(simd, row).recip();
     update!(simd, row, |x| x * share);
 }

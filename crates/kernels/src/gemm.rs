@@ -37,10 +37,10 @@ impl Panels {
         let width = panel_width::<S>();
         let mut data = Buffer::zeros((depth + 1) * columns.next_multiple_of(width));
         for (index, panel) in data.chunks_exact_mut((depth + 1) * width).enumerate() {
-            for (lane, column) in (index * width..columns).take(width).enumerate() {
-                panel[lane] = bias(column);
-                for row in 0..depth {
-                    panel[(row + 1) * width + lane] = value(row, column);
+            let (first, real) = (index * width, width.min(columns - index * width));
+            for (row, line) in panel.chunks_exact_mut(width).enumerate() {
+                for (to, column) in line[..real].iter_mut().zip(first..) {
+                    *to = if row == 0 { bias(column) } else { value(row - 1, column) };
                 }
             }
         }

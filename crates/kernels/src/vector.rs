@@ -1,5 +1,7 @@
 //! Loads, stores and elementary functions on the processor's vectors.
 
+use std::f32::consts::{LN_2, LOG2_E};
+
 use fearless_simd::{f32x4, prelude::*};
 
 pub type Vector<S> = <S as Simd>::f32s;
@@ -119,29 +121,62 @@ pub trait Bound<S: Simd>: SimdFloat<S, Element = f32> {
 
 impl<S: Simd, V: SimdFloat<S, Element = f32>> Bound<S> for V {}
 
-/// `eˣ` to about one part in 10⁷, saturating at the ends of the normal range.
+/// Constants for a loop. V8 would build one that it can see anew at each use, in three instructions.
 #[inline(always)]
-pub fn exp<S: Simd>(simd: S, x: Vector<S>) -> Vector<S> {
-    // Adding 1.5·2²³ rounds to a whole number and leaves it, plus the exponent's bias, in the low bits.
-    const ROUNDER: f32 = 12_582_912.0 + 127.0;
-    // ln 2 in two parts, the first so short that multiplying by it is exact.
-    const LN_2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
-    let x = x.at_least(splat(simd, -87.0)).at_most(splat(simd, 88.0));
-    let rounded = x.mul_add(std::f32::consts::LOG2_E, ROUNDER);
-    let power = rounded - ROUNDER;
-    let rest = power.mul_add(-LN_2[1], power.mul_add(-LN_2[0], x));
-    let mut series = splat(simd, 1.0 / 720.0);
-    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = series.mul_add(rest, coefficient);
+pub fn hoist<S: Simd, const N: usize>(simd: S, constants: [f32; N]) -> [Vector<S>; N] {
+    let mut vectors = [splat(simd, 0.0); N];
+    for (vector, constant) in vectors.iter_mut().zip(std::hint::black_box(constants)) {
+        *vector = splat(simd, constant);
     }
-    series * Vector::<S>::from_bits(rounded.to_bits() << 23)
+    vectors
+}
+
+/// `eˣ`, to a few parts in 10⁷ near zero. It saturates at `e^±60`, so that what is computed from it
+/// does not become subnormal, which is slow on some processors.
+#[derive(Clone, Copy)]
+pub struct Exp<S: Simd> {
+    reduction: [Vector<S>; 4],
+    series: [Vector<S>; 7],
+}
+
+impl<S: Simd> Exp<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        // Adding 1.5·2²³ rounds to a whole number, and leaves it and the exponent's bias in the low bits.
+        let rounder = 12_582_912.0 + 127.0;
+        // The series of 2ʳ: (ln 2)ⁿ/n!, highest power first.
+        let series =
+            [1.540_353e-4, 1.333_355_8e-3, 9.618_129e-3, 5.550_411e-2, 0.240_226_5, LN_2, 1.0];
+        Self { reduction: hoist(simd, [-60.0, 60.0, LOG2_E, rounder]), series: hoist(simd, series) }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, x: Vector<S>) -> Vector<S> {
+        let [min, max, log2_e, rounder] = self.reduction;
+        let power = x.at_least(min).at_most(max) * log2_e;
+        let rounded = power + rounder;
+        polynomial::<S>(&self.series, power - (rounded - rounder))
+            * Vector::<S>::from_bits(rounded.to_bits() << 23)
+    }
+}
+
+/// The highest power's coefficient comes first.
+#[inline(always)]
+pub fn polynomial<S: Simd>(coefficients: &[Vector<S>], x: Vector<S>) -> Vector<S> {
+    let mut value = coefficients[0];
+    for &coefficient in &coefficients[1..] {
+        value = value.mul_add(x, coefficient);
+    }
+    value
 }
 
 #[inline(always)]
 pub fn sum<S: Simd>(simd: S, values: &[f32]) -> f32 {
-    let mut total = splat(simd, 0.0);
-    for chunk in values.chunks(lanes::<S>()) {
-        total += load(simd, chunk);
+    let mut totals = [splat(simd, 0.0); 2];
+    let mut pairs = values.chunks_exact(2 * lanes::<S>());
+    for pair in &mut pairs {
+        totals[0] += load(simd, pair);
+        totals[1] += load(simd, &pair[lanes::<S>()..]);
     }
-    total.reduce_sum()
+    (totals[0] + totals[1]).reduce_sum() + pairs.remainder().iter().sum::<f32>()
 }

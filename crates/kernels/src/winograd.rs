@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use crate::{
     Buffer, ConvSpec, Geometry, Operands, Tile,
     gemm::{Panel, Panels, ROWS, Rows, RowsMut, panel_width},
-    vector::{MAX_LANES, Vector, lanes, read, splat, store, write},
+    vector::{MAX_LANES, Vector, hoist, lanes, read, splat, store, write},
 };
 
 /// Outputs along a cell's side.
@@ -125,6 +125,7 @@ fn transform_input<S: Simd>(
             pixel[..spec.inputs].as_ptr()
         })
     });
+    let mixer = Mixer::new(simd);
     let mut half = [[splat(simd, 0.0); SIDE]; SIDE];
     for channel in (0..spec.inputs).step_by(lanes::<S>()) {
         let column = planes.column::<S>(row * spec.inputs + channel);
@@ -134,10 +135,10 @@ fn transform_input<S: Simd>(
                 for (value, pixel) in half.iter_mut().zip(pixels) {
                     *value = read(simd, pixel.add(channel));
                 }
-                *half = mix_inputs::<S>(*half);
+                *half = mixer.inputs(*half);
             }
             for across in 0..SIDE {
-                for (down, value) in mix_inputs::<S>(pick(&half, across)).into_iter().enumerate() {
+                for (down, value) in mixer.inputs(pick(&half, across)).into_iter().enumerate() {
                     write::<S>(value, column.add((down * SIDE + across) * planes.stride));
                 }
             }
@@ -149,6 +150,7 @@ fn transform_input<S: Simd>(
 #[inline(always)]
 fn transform_weights<S: Simd>(simd: S, panel: &[f32], planes: &mut Planes) {
     let tap_len = panel.len() / 9;
+    let mixer = Mixer::new(simd);
     let mut half = [[splat(simd, 0.0); SIDE]; 3];
     for at in (0..tap_len).step_by(lanes::<S>()) {
         let column = planes.column::<S>(at);
@@ -157,11 +159,10 @@ fn transform_weights<S: Simd>(simd: S, panel: &[f32], planes: &mut Planes) {
             for (down, half) in half.iter_mut().enumerate() {
                 let first = panel.as_ptr().add(3 * down * tap_len + at);
                 let [second, third] = [first.add(tap_len), first.add(2 * tap_len)];
-                *half =
-                    mix_weights::<S>([read(simd, first), read(simd, second), read(simd, third)]);
+                *half = mixer.weights([read(simd, first), read(simd, second), read(simd, third)]);
             }
             for across in 0..SIDE {
-                for (down, value) in mix_weights::<S>(pick(&half, across)).into_iter().enumerate() {
+                for (down, value) in mixer.weights(pick(&half, across)).into_iter().enumerate() {
                     write::<S>(value, column.add((down * SIDE + across) * planes.stride));
                 }
             }
@@ -182,6 +183,7 @@ fn transform_output<S: Simd>(
 ) {
     let [top, left] = cell.corner;
     let [height, width] = [0, 1].map(|axis| cell.target.span(axis).end - cell.corner[axis]);
+    let mixer = Mixer::new(simd);
     let mut half = [[splat(simd, 0.0); CELL]; SIDE];
     for lane in (0..panel.columns).step_by(lanes::<S>()) {
         let column = planes.column::<S>(row * panel_width::<S>() + lane);
@@ -192,12 +194,12 @@ fn transform_output<S: Simd>(
                 *product =
                     unsafe { read(simd, column.add((down * SIDE + across) * planes.stride)) };
             }
-            *half = mix_products::<S>(products);
+            *half = mixer.products(products);
         }
         let bias = Vector::<S>::from_slice(simd, &panel.bias[lane..][..lanes::<S>()]);
         for down in 0..height.min(CELL) {
             let start = cell.target.pixel(top + down, left) * spec.outputs + panel.first + lane;
-            for (across, value) in mix_products::<S>(pick(&half, down)).into_iter().enumerate() {
+            for (across, value) in mixer.products(pick(&half, down)).into_iter().enumerate() {
                 if across < width {
                     let to = &mut output[start + across * spec.outputs..][..panel.columns - lane];
                     store::<S>(value + bias, to);
@@ -216,36 +218,56 @@ fn pick<T: Copy, const ROWS: usize, const COLUMNS: usize>(
     std::array::from_fn(|row| matrix[row][column])
 }
 
-// The three transforms, for the points 0, ±1, ±2 and ∞.
-
-#[inline(always)]
-fn mix_inputs<S: Simd>([a, b, c, d, e, f]: [Vector<S>; SIDE]) -> [Vector<S>; SIDE] {
-    let (even_one, odd_one) = (e - c * 4.0, d - b * 4.0);
-    let (even_two, odd_two) = (e - c, d - b);
-    [
-        (a - c) * 4.0 + even_two,
-        even_one + odd_one,
-        even_one - odd_one,
-        even_two + (odd_two + odd_two),
-        even_two - (odd_two + odd_two),
-        (f - d) - odd_two * 4.0,
-    ]
+/// The three transforms along one axis, for the points 0, ±1, ±2 and ∞.
+struct Mixer<S: Simd> {
+    four: Vector<S>,
+    weight_factors: [Vector<S>; 4],
 }
 
-#[inline(always)]
-fn mix_weights<S: Simd>([a, b, c]: [Vector<S>; 3]) -> [Vector<S>; SIDE] {
-    let (even_one, odd_one) = ((a + c) * (-1.0 / 6.0), b * (-1.0 / 6.0));
-    let (even_two, odd_two) = (a * (1.0 / 24.0) + c * (1.0 / 6.0), b * (1.0 / 12.0));
-    [a * 0.25, even_one + odd_one, even_one - odd_one, even_two + odd_two, even_two - odd_two, c]
-}
+impl<S: Simd> Mixer<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let [four] = hoist(simd, [4.0]);
+        Self { four, weight_factors: hoist(simd, [1.0 / 4.0, -1.0 / 6.0, 1.0 / 12.0, 1.0 / 6.0]) }
+    }
 
-#[inline(always)]
-fn mix_products<S: Simd>([a, b, c, d, e, f]: [Vector<S>; SIDE]) -> [Vector<S>; CELL] {
-    let (even_one, odd_one, even_two, odd_two) = (b + c, b - c, d + e, d - e);
-    [
-        a + even_one + even_two,
-        odd_one + (odd_two + odd_two),
-        even_one + even_two * 4.0,
-        odd_one + odd_two * 8.0 + f,
-    ]
+    #[inline(always)]
+    fn inputs(&self, [a, b, c, d, e, f]: [Vector<S>; SIDE]) -> [Vector<S>; SIDE] {
+        let (even_one, odd_one) = (e - c * self.four, d - b * self.four);
+        let (even_two, odd_two) = (e - c, d - b);
+        [
+            (a - c) * self.four + even_two,
+            even_one + odd_one,
+            even_one - odd_one,
+            even_two + (odd_two + odd_two),
+            even_two - (odd_two + odd_two),
+            (f - d) - odd_two * self.four,
+        ]
+    }
+
+    #[inline(always)]
+    fn weights(&self, [a, b, c]: [Vector<S>; 3]) -> [Vector<S>; SIDE] {
+        let [quarter, minus_sixth, twelfth, sixth] = self.weight_factors;
+        let (even_one, odd_one) = ((a + c) * minus_sixth, b * minus_sixth);
+        let (even_two, odd_two) = ((a * quarter + c) * sixth, b * twelfth);
+        [
+            a * quarter,
+            even_one + odd_one,
+            even_one - odd_one,
+            even_two + odd_two,
+            even_two - odd_two,
+            c,
+        ]
+    }
+
+    #[inline(always)]
+    fn products(&self, [a, b, c, d, e, f]: [Vector<S>; SIDE]) -> [Vector<S>; CELL] {
+        let (even_one, odd_one, even_two, odd_two) = (b + c, b - c, d + e, (d - e) + (d - e));
+        [
+            a + even_one + even_two,
+            odd_one + odd_two,
+            even_one + even_two * self.four,
+            odd_one + odd_two * self.four + f,
+        ]
+    }
 }
