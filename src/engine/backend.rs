@@ -28,7 +28,14 @@ pub trait Backend: Send + Sync {
     fn batch_bytes(&self, weight_bytes: u64) -> u64;
 
     /// Fails if the device cannot hold a value of this size.
-    fn check_fits(&self, name: &str, bytes: u64) -> Result<()>;
+    fn check_fits(&self, _name: &str, _bytes: u64) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fails if the device has reported a failure.
+    fn check_health(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// `shape` is the result's, for one whole image.
     fn layer(&self, kernel: Kernel, shape: &[usize]) -> Layer;

@@ -7,7 +7,7 @@ use burn::{
     tensor::{Device, Tensor, TensorData},
 };
 use futures::future::{LocalBoxFuture, ready};
-use keyhole_explain::{Result, probe::Renderer};
+use keyhole_explain::probe::Renderer;
 use keyhole_kernels::{self as kernels, Buffer, Operands};
 use keyhole_model::graph::PoolKind;
 use web_time::Instant;
@@ -34,10 +34,6 @@ impl Backend for Cpu {
     /// A small batch keeps values in the cache, and a large one shares each read of the weights.
     fn batch_bytes(&self, weight_bytes: u64) -> u64 {
         (weight_bytes / 8).max(4 << 20)
-    }
-
-    fn check_fits(&self, _: &str, _: u64) -> Result<()> {
-        Ok(())
     }
 
     fn layer(&self, kernel: Kernel, _: &[usize]) -> Layer {

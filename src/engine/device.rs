@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 
+use futures::future::try_join_all;
 use keyhole_explain::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{backend::Backend, cpu::Cpu, gpu::Gpu};
+use super::{
+    backend::Backend,
+    batch::{self, Batch},
+    cpu::Cpu,
+    gpu,
+};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -49,7 +55,7 @@ impl Device {
         if choice == DeviceChoice::Cpu {
             return Ok(Self::cpu(None));
         }
-        match Gpu::open(choice == DeviceChoice::Gpu).await {
+        match gpu::open(choice == DeviceChoice::Gpu).await {
             Ok((gpu, name)) => {
                 let info = DeviceInfo { kind: DeviceKind::Gpu, name, reason: None };
                 Ok(Self { info, backend: Arc::new(gpu) })
@@ -68,6 +74,13 @@ impl Device {
 
     pub fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    /// Brings the batches back, as one vector per image.
+    pub(super) async fn download(&self, batches: Vec<Batch>) -> Result<Vec<Vec<f32>>> {
+        let rows = try_join_all(batches.into_iter().map(batch::download)).await;
+        self.backend.check_health()?;
+        Ok(rows?.into_iter().flatten().collect())
     }
 
     pub(super) fn backend(&self) -> &dyn Backend {

@@ -81,11 +81,11 @@ impl Engine {
         }
         let dims = batch::dims(images.len() / image_len, &self.0.input_shape);
         let images = batch::upload(images.to_vec(), dims, self.0.device.burn());
-        batch::download(match &self.0.path {
+        let result = match &self.0.path {
             Path::Fast(program) => program.run_whole(batch::channels_last(images), readout),
             Path::Plain(plain) => plain.run(images, readout),
-        })
-        .await
+        };
+        self.0.device.download(vec![result]).await
     }
 
     fn wrong_input(&self, given: &str) -> Error {

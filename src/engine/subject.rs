@@ -5,7 +5,6 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use futures::future::try_join_all;
 use keyhole_explain::{
     Result,
     picture::Input,
@@ -179,10 +178,9 @@ fn fitting_schedules(
 impl Evaluator for Subject {
     async fn evaluate(&self, probes: &[Probe], readout: Readout) -> Result<Vec<Vec<f32>>> {
         let start = Instant::now();
-        let answers =
-            try_join_all(self.submit_all(probes, readout).into_iter().map(batch::download)).await?;
+        let answers = self.engine.0.device.download(self.submit_all(probes, readout)).await?;
         self.engine.0.pace.record(probes.len(), start.elapsed());
-        Ok(answers.into_iter().flatten().collect())
+        Ok(answers)
     }
 
     fn batch_size(&self) -> usize {

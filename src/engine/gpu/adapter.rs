@@ -3,14 +3,16 @@
 use burn::tensor::{Device, wgpu::WgpuSetup};
 use wgpu::Features;
 
+use super::{Gpu, buffer::Context, fault::Fault};
+
 /// Names that software adapters go by, for platforms that do not flag them.
 const SOFTWARE_NAMES: [&str; 3] = ["swiftshader", "llvmpipe", "microsoft basic render"];
 
 /// Few enough that the GPU starts early, and that no submission runs long on a weak one.
 const DISPATCHES_PER_SUBMISSION: usize = 16;
 
-/// Gives the device and its name, or a sentence on why there is none.
-pub async fn open(allow_software: bool) -> Result<(Device, String), String> {
+/// Gives the GPU and its name, or a sentence on why there is none.
+pub async fn open(allow_software: bool) -> Result<(Gpu, String), String> {
     let in_browser = cfg!(target_arch = "wasm32");
     if in_browser && !wgpu::util::is_browser_webgpu_supported().await {
         return Err("This browser offers no WebGPU adapter.".into());
@@ -53,13 +55,16 @@ pub async fn open(allow_software: bool) -> Result<(Device, String), String> {
         adapter.request_device(&descriptor).await.map_err(|error| failed(&error))?;
     #[cfg(target_arch = "wasm32")]
     run_static_constructors();
-    let setup = WgpuSetup { instance, adapter, device, queue, backend: info.backend };
-    let device = Device::wgpu_options()
+    let setup =
+        WgpuSetup { instance, adapter, device: device.clone(), queue, backend: info.backend };
+    let burn = Device::wgpu_options()
         .setup(setup)
         .tasks_max(DISPATCHES_PER_SUBMISSION)
         .init()
         .map_err(|error| failed(&error))?;
-    Ok((device, name))
+    // Only now, so as to replace the handler that CubeCL has just set, which panics.
+    let fault = Fault::watch(&device);
+    Ok((Gpu { context: Context::new(&burn), device: burn, fault }, name))
 }
 
 /// CubeCL's compiler registers its parts in static constructors. Unless something names the function

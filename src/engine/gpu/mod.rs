@@ -9,6 +9,7 @@ mod attention;
 mod buffer;
 mod channelwise;
 mod conv;
+mod fault;
 mod matmul;
 mod paint;
 mod rows;
@@ -22,7 +23,8 @@ use cubecl::server::ProfileError;
 use futures::future::LocalBoxFuture;
 use keyhole_explain::{Error, Result, probe::Renderer};
 
-use self::buffer::Context;
+pub use self::adapter::open;
+use self::{buffer::Context, fault::Fault};
 use super::{
     backend::{Backend, Launch, Layer, Painter},
     batch::Batch,
@@ -35,15 +37,10 @@ const BINDING_BYTES: u64 = 128 << 20;
 pub struct Gpu {
     device: Device,
     context: Context,
+    fault: Fault,
 }
 
 impl Gpu {
-    /// Gives the GPU and its name, or a sentence on why there is none.
-    pub async fn open(allow_software: bool) -> std::result::Result<(Self, String), String> {
-        let (device, name) = adapter::open(allow_software).await?;
-        Ok((Self { context: Context::new(&device), device }, name))
-    }
-
     fn binding_limit(&self) -> u64 {
         self.context.client.properties().memory.max_page_size
     }
@@ -69,6 +66,10 @@ impl Backend for Gpu {
             bytes.div_ceil(1 << 20),
             limit >> 20,
         )))
+    }
+
+    fn check_health(&self) -> Result<()> {
+        self.fault.check()
     }
 
     fn layer(&self, kernel: Kernel, shape: &[usize]) -> Layer {

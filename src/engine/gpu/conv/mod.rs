@@ -1,5 +1,7 @@
 //! Dense convolutions and linear layers: their weights, and which kernel computes them.
 
+mod left;
+mod multiply;
 mod product;
 mod winograd;
 
