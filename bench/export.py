@@ -7,6 +7,7 @@ channels-last images, as Keyhole's renderer makes them, and gives logits and fea
 """
 
 import argparse
+import copy
 from pathlib import Path
 
 import timm
@@ -91,7 +92,11 @@ def main():
             import litert_torch
 
             images = torch.zeros(int(name.removesuffix(".tflite")), *size, 3)
-            litert_torch.convert(peer, (images,)).export(str(partial))
+            fixed = copy.deepcopy(peer)
+            if hasattr(model, "cls_token"):
+                # LiteRT cannot broadcast on a GPU, so each image gets a class token of its own.
+                fixed.model.cls_token.data = model.cls_token.data.repeat(len(images), 1, 1)
+            litert_torch.convert(fixed, (images,)).export(str(partial))
         partial.rename(args.folder / f"model.{name}")
 
 

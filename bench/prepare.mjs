@@ -16,8 +16,11 @@ export function installPeers() {
 /** Makes whichever of the model's formats are missing from its folder. */
 export function convert(folder, id, formats, seeded) {
   const path = join(modelsFolder, folder);
-  const missing = [...new Set(["onnx", ...formats])].filter((format) => !existsSync(join(path, `model.${format}`)));
-  if (missing.length > 0) run(python(), ["bench/export.py", path, id, ...missing, ...(seeded ? ["--seeded"] : [])]);
+  const missing = [...new Set(["onnx", ...formats])].filter(
+    (format) => !existsSync(join(path, `model.${format}`)),
+  );
+  if (missing.length > 0)
+    run(python(), ["bench/export.py", path, id, ...missing, ...(seeded ? ["--seeded"] : [])]);
 }
 
 function python() {

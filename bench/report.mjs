@@ -7,7 +7,9 @@ const TOLERANCE = 1e-3;
 function difference(ours, theirs) {
   const shared = Object.keys(ours).filter((key) => key in theirs);
   const gaps = shared.map((key) => Math.abs(ours[key] - theirs[key]));
-  return 2 * shared.length > Object.keys(ours).length ? Math.max(...gaps) : Number.POSITIVE_INFINITY;
+  return 2 * shared.length > Object.keys(ours).length
+    ? Math.max(...gaps)
+    : Number.POSITIVE_INFINITY;
 }
 
 /** One row per job, against whichever of the peer's variants did that job fastest. */
@@ -37,7 +39,9 @@ const rounded = (value) => Number(value.toPrecision(3));
 
 export function printTimes(title, { loadMs, results }) {
   const time = ([job, { ms, firstMs }]) => `${job} ${rounded(ms)} (at first ${rounded(firstMs)})`;
-  console.log(`${title}, in ms: load ${rounded(loadMs)}, ${Object.entries(results).map(time).join(", ")}`);
+  console.log(
+    `${title}, in ms: load ${rounded(loadMs)}, ${Object.entries(results).map(time).join(", ")}`,
+  );
 }
 
 export function printRows(rows) {
@@ -53,7 +57,9 @@ export function printRows(rows) {
       "peer cold": rounded(row.peer_cold_ms),
       "cold ratio": rounded(row.peer_cold_ms / row.ours_cold_ms),
     }),
-    ...(row.agrees !== undefined && { difference: `${row.difference.toExponential(0)}${row.agrees ? "" : " TOO LARGE"}` }),
+    ...(row.agrees !== undefined && {
+      difference: `${row.difference.toExponential(0)}${row.agrees ? "" : " TOO LARGE"}`,
+    }),
   });
   console.table(rows.map(line));
 }
@@ -69,7 +75,10 @@ export function printProfile(title, costs, by) {
     groups[key].MB += cost.activationBytes / 1e6;
   }
   const total = costs.reduce((sum, { ms }) => sum + ms, 0);
-  const line = ([key, { calls, ms, MB }]) => [key, { calls, ms: rounded(ms), "%": rounded((100 * ms) / total), MB: rounded(MB) }];
+  const line = ([key, { calls, ms, MB }]) => [
+    key,
+    { calls, ms: rounded(ms), "%": rounded((100 * ms) / total), MB: rounded(MB) },
+  ];
   console.log(`\n${title}: ${costs.length} calls, ${rounded(total)} ms`);
   console.table(Object.fromEntries(Object.entries(groups).map(line)));
 }

@@ -30,7 +30,8 @@ const { values: options } = parseArgs({
 function chosen(option, known) {
   const names = options[option]?.split(",").filter(Boolean);
   const unknown = names?.find((name) => !(name in known));
-  if (unknown) throw new Error(`--${option} takes ${Object.keys(known).join(", ")}, not ${unknown}.`);
+  if (unknown)
+    throw new Error(`--${option} takes ${Object.keys(known).join(", ")}, not ${unknown}.`);
   return names;
 }
 
@@ -56,7 +57,11 @@ async function benchmark(model) {
 
   const setting = { model, device: device.kind, jobs };
   const task = { ...setting, site, model: `${site}/${folder}`, workers: Number(options.workers) };
-  const ours = await host.measure({ ...task, contender: "keyhole", profile: options.profile || options.layers });
+  const ours = await host.measure({
+    ...task,
+    contender: "keyhole",
+    profile: options.profile || options.layers,
+  });
   printTimes(`${model}, Keyhole`, ours);
   for (const [job, { profile }] of Object.entries(ours.results)) {
     if (profile) printProfile(`${model}, ${job}`, profile, options.layers ? "name" : "kind");
@@ -70,15 +75,35 @@ async function benchmark(model) {
         variants.push({ variant, ...(await host.measure({ ...task, contender, variant })) });
         printTimes(`${model}, ${peer.title} ${JSON.stringify(variant)}`, variants.at(-1));
       } catch (error) {
-        console.log(`${model}: ${peer.title} failed with ${JSON.stringify(variant)}: ${error.message}`);
+        console.log(
+          `${model}: ${peer.title} failed with ${JSON.stringify(variant)}: ${error.message}`,
+        );
       }
     }
     if (variants.length > 0) rows.push(...compare(setting, ours, peer.title, variants));
   }
-  if (device.kind === "cpu" && options.host === "chromium" && task.workers === 1 && model === "mobilenetv3" && jobs.includes("occlusion")) {
-    const two = await host.measure({ ...task, contender: "keyhole", jobs: ["occlusion"], workers: 2 });
+  if (
+    device.kind === "cpu" &&
+    options.host === "chromium" &&
+    task.workers === 1 &&
+    model === "mobilenetv3" &&
+    jobs.includes("occlusion")
+  ) {
+    const two = await host.measure({
+      ...task,
+      contender: "keyhole",
+      jobs: ["occlusion"],
+      workers: 2,
+    });
     const [ours_ms, peer_ms] = [two, ours].map(({ results }) => results.occlusion.ms);
-    rows.push({ job: "occlusion, two workers", model, device: "cpu", ours_ms, peer: "Keyhole, one worker", peer_ms });
+    rows.push({
+      job: "occlusion, two workers",
+      model,
+      device: "cpu",
+      ours_ms,
+      peer: "Keyhole, one worker",
+      peer_ms,
+    });
   }
   return rows;
 }
@@ -91,7 +116,8 @@ const device = await host.measure({ site, device: options.device });
 console.log(`${host.name} on ${device.name}; ${cpus()[0].model}. ${device.reason ?? ""}`);
 
 const rows = [];
-for (const model of chosen("models", MODELS) ?? Object.keys(MODELS).filter((name) => MODELS[name][device.kind])) {
+for (const model of chosen("models", MODELS) ??
+  Object.keys(MODELS).filter((name) => MODELS[name][device.kind])) {
   rows.push(...(await benchmark(model)));
   if (options.json) writeFileSync(options.json, `${JSON.stringify(rows, null, 2)}\n`);
 }

@@ -37,7 +37,9 @@ export async function timeJob(session, settings, clock = () => performance.now()
   const classified = clock();
   const explanation = settings && (await session.explain(settings));
   const end = clock();
-  const answer = explanation ? answerOf(explanation) : Object.fromEntries(top.map((it) => [it.index, it.probability]));
+  const answer = explanation
+    ? answerOf(explanation)
+    : Object.fromEntries(top.map((it) => [it.index, it.probability]));
   return { ms: end - (settings ? classified : start), totalMs: end - start, answer };
 }
 

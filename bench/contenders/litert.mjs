@@ -1,12 +1,19 @@
 // LiteRT.js in f32: XNNPACK with relaxed SIMD on the CPU, and its WebGPU accelerator.
 
-import { getWebGpuDevice, loadAndCompile, loadLiteRt, Tensor } from "../node_modules/@litertjs/core/dist/index.js";
+import {
+  getWebGpuDevice,
+  loadAndCompile,
+  loadLiteRt,
+  Tensor,
+} from "../node_modules/@litertjs/core/dist/index.js";
 
 const OUTPUTS = ["Logits", "Features"];
 
 export async function open({ site, model, device, workers }, shape, download) {
   const gpu = device === "gpu";
-  await loadLiteRt(`${site}/bench/node_modules/@litertjs/core/wasm/`, { threads: !gpu && workers > 1 });
+  await loadLiteRt(`${site}/bench/node_modules/@litertjs/core/wasm/`, {
+    threads: !gpu && workers > 1,
+  });
 
   async function compile(size) {
     const compiled = await loadAndCompile(await download(`${model}/model.${size}.tflite`), {
@@ -14,7 +21,8 @@ export async function open({ site, model, device, workers }, shape, download) {
       cpuOptions: { numThreads: workers },
       gpuOptions: { precision: "fp32" },
     });
-    if (gpu && !compiled.isFullyAccelerated) throw new Error("LiteRT.js cannot run this model on the GPU");
+    if (gpu && !compiled.isFullyAccelerated)
+      throw new Error("LiteRT.js cannot run this model on the GPU");
     return {
       async stage(images) {
         const input = new Tensor(images, [size, ...shape]);

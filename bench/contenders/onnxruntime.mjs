@@ -21,7 +21,9 @@ export async function open({ model, device, workers, variant }, shape, download)
     const session = await create(size, { executionProviders: ["wasm"] });
     return {
       stage: (images) => new ort.Tensor(images, [size, ...shape]),
-      start: async (images, readout) => ({ result: (await session.run({ images }, [readout]))[readout].data }),
+      start: async (images, readout) => ({
+        result: (await session.run({ images }, [readout]))[readout].data,
+      }),
     };
   }
 
@@ -34,7 +36,8 @@ export async function open({ model, device, workers, variant }, shape, download)
     const gpu = await ort.env.webgpu.device;
     const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
     const buffer = (size) => gpu.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST });
-    const tensor = (input) => ort.Tensor.fromGpuBuffer(input, { dataType: "float32", dims: [size, ...shape] });
+    const tensor = (input) =>
+      ort.Tensor.fromGpuBuffer(input, { dataType: "float32", dims: [size, ...shape] });
     // A captured graph always reads the same buffer.
     const fixed = variant.capture && tensor(buffer(4 * size * shape[0] * shape[1] * shape[2]));
 

@@ -3,7 +3,10 @@
 import { launchBrowser } from "../../scripts/browser.mjs";
 
 // Headless Chromium on Linux uses a real GPU only when told to.
-const FLAGS = process.platform === "linux" ? ["--enable-gpu", "--use-angle=vulkan", "--enable-features=Vulkan", "--disable-vulkan-surface"] : [];
+const FLAGS =
+  process.platform === "linux"
+    ? ["--enable-gpu", "--use-angle=vulkan", "--enable-features=Vulkan", "--disable-vulkan-surface"]
+    : [];
 
 export const name = "Chromium";
 
@@ -14,9 +17,11 @@ export async function measure(task) {
     await page.goto(`${task.site}/bench/hosts/page.html`);
     // The first request can fail while the GPU process is starting.
     await page.evaluate(() => navigator.gpu?.requestAdapter());
-    return await page.evaluate(async (task) => (await import("/bench/measure.mjs")).measure(task), task);
+    return await page.evaluate(
+      async (task) => (await import("/bench/measure.mjs")).measure(task),
+      task,
+    );
   } finally {
     await browser.close();
   }
 }
-

@@ -8,7 +8,9 @@ import { create, globals } from "webgpu";
 import { measure } from "../measure.mjs";
 
 Object.assign(globalThis, globals, { self: globalThis });
-Object.defineProperty(globalThis, "navigator", { value: { gpu: create(["disable-dawn-features=timestamp_quantization"]), userAgent: "" } });
+Object.defineProperty(globalThis, "navigator", {
+  value: { gpu: create(["disable-dawn-features=timestamp_quantization"]), userAgent: "" },
+});
 
 const task = JSON.parse(process.argv[2]);
 // wgpu looks for WebGPU only in a window or a worker.
