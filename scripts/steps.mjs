@@ -6,7 +6,7 @@ import { findBrowser, withVulkan } from "./browser.mjs";
 import { root, run, runTool } from "./shell.mjs";
 import { buildSite, serveSite } from "./site.mjs";
 import { nativeEnv } from "./toolchain.mjs";
-import { buildWasm, shrinkWasm, wasmCargo } from "./wasm.mjs";
+import { buildSmallWasm, buildWasm, wasmCargo } from "./wasm.mjs";
 import { fetchWeights } from "./weights.mjs";
 
 const DENY_WARNINGS = ["--", "-D", "warnings"];
@@ -18,7 +18,7 @@ export const steps = {
   browser: () => console.log(findBrowser()),
   weights: () => fetchWeights(),
   wasm: buildWasm,
-  shrink: shrinkWasm,
+  "small-wasm": buildSmallWasm,
   site: buildSite,
   serve: serveSite,
   bench: (options) => run(process.execPath, ["bench/run.mjs", ...options]),

@@ -1,8 +1,8 @@
 // Compiles the Rust core into www/wasm: the module, its JavaScript glue and the generated types.
 
-import { readFileSync, renameSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { root, run, runTool, unlessFresh } from "./shell.mjs";
+import { root, run, unlessFresh } from "./shell.mjs";
 import { targetFolder, WASM_TARGET, wasmEnv } from "./toolchain.mjs";
 
 const folder = join(root, "www/wasm");
@@ -15,19 +15,20 @@ export function wasmCargo(command, ...args) {
 
 export function buildWasm() {
   wasmCargo("build", "--lib");
+  bind();
+}
+
+/** Link-time optimisation takes minutes and mainly changes the size, so only a release does it. */
+export function buildSmallWasm() {
+  wasmCargo("rustc", "--lib", "--crate-type", "cdylib", "--", "-Clto=fat", "-Ccodegen-units=1");
+  bind();
+}
+
+function bind() {
   const compiled = join(targetFolder, WASM_TARGET, "release/keyhole.wasm");
   unlessFresh(join(folder, "bound.stamp"), readFileSync(compiled), () => {
     rmSync(folder, { recursive: true, force: true });
     const flags = ["--target", "web", "--omit-default-module-path", "--remove-name-section"];
     run("wasm-bindgen", [compiled, "--out-dir", folder, ...flags], wasmEnv());
-  });
-}
-
-/** Takes minutes, and changes only the size, so only a release build does it. */
-export function shrinkWasm() {
-  const [wasm, shrunk] = [join(folder, "keyhole_bg.wasm"), join(folder, "shrunk.wasm")];
-  unlessFresh(join(folder, "shrunk.stamp"), readFileSync(join(folder, "bound.stamp")), () => {
-    runTool("binaryen/bin/wasm-opt", ["-Os", wasm, "-o", shrunk]);
-    renameSync(shrunk, wasm);
   });
 }
