@@ -36,22 +36,28 @@ async function openEngine(task, jpeg) {
   }
 
   async function profile(settings) {
-    const costs = [];
+    const [costs, answers] = [[], new Map()];
     let queue = Promise.resolve();
     const profiler = (subject) => ({
       batchSize: subject.batchSize,
       evaluate(...call) {
         queue = queue.then(async () => {
           costs.push(await subject.profile(...call));
-          return subject.evaluate(...call);
+          const rows = await subject.evaluate(...call);
+          answers.set(call.join(), rows);
+          return rows;
         });
         return queue;
       },
     });
     await run(settings);
     await run(settings, profiler);
+    // With the answers at hand, all the time that is left is the method's own.
+    const replay = ({ batchSize }) => ({ batchSize, evaluate: (...call) => answers.get(call.join()) });
+    const { ms } = await run(settings, replay);
+    const method = { name: "method", kind: "outside the passes", ms, activationBytes: 0 };
     // An explanation's time leaves out the classification before it.
-    return costs.slice(settings ? 1 : 0).flat();
+    return [...costs.slice(settings ? 1 : 0).flat(), method];
   }
 
   return { run, profile };

@@ -97,8 +97,9 @@ impl Schedule {
         let schedule = Self { tiles: Vec::new(), calls: Vec::new(), results: Vec::new() };
         let mut builder = Builder { steps, images: regions.len(), schedule, computed: Vec::new() };
         builder.compute(0, partial(regions.to_vec(), &steps[0].shape));
-        for value in 1..=wanted.iter().copied().max().unwrap_or(0) {
-            builder.compute(value, builder.changed(&steps[value]));
+        let last = wanted.iter().copied().max().unwrap_or(0);
+        for (value, step) in steps[..=last].iter().enumerate().skip(1) {
+            builder.compute(value, builder.changed(step));
         }
         let results = wanted.iter().map(|&value| builder.fetch(value, &None)).collect();
         Self { results, ..builder.schedule }
