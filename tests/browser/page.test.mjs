@@ -123,10 +123,13 @@ test("the graph has a thumbnail for each node, and an outline for each edge", as
 });
 
 test("a node that has more can be expanded from the keyboard", async () => {
-  const before = (await ended(page)).sag.nodes.length;
+  // The lorikeet's roots are so small that their whole graph is shown at once.
+  await press("Sample: car");
+  const { nodes } = (await ended(page)).sag;
+  assert.ok(nodes.some((node) => node.more));
   await page.locator(".more").first().press("Enter");
   const { sag } = await ended(page);
-  assert.ok(sag.nodes.length > before);
+  assert.ok(sag.nodes.length > nodes.length);
   assert.equal(await page.locator(".node").count(), sag.nodes.length);
 });
 

@@ -64,16 +64,16 @@ test("a forbidden patch is in no root, and a required one in all", async () => {
 });
 
 test("a budget bounds a search, and Search further goes on from what is known", async () => {
-  await page.getByLabel("Budget", { exact: true }).fill("120");
+  await page.getByLabel("Budget", { exact: true }).fill("160");
   await press("Settings");
-  await page.getByLabel("Grid").fill("5");
+  await page.getByLabel("Grid").fill("7");
   await page.getByLabel("Grid").press("Enter");
   const first = await ended(page);
-  assert.deepEqual([first.sag.grid, first.settings.passes], [5, 120]);
-  assert.ok(first.passes <= 120, `${first.passes} passes`);
+  assert.deepEqual([first.sag.grid, first.settings.passes], [7, 160]);
+  // The graph under the roots is scored even past the budget.
+  assert.ok(first.passes <= 160 + first.sag.nodes.length, `${first.passes} passes`);
 
-  await page.getByLabel("Unit of the budget").selectOption("seconds");
-  await page.getByLabel("Budget", { exact: true }).fill("1");
+  await page.getByLabel("Budget", { exact: true }).fill("100");
   await press("Search further");
   const { sag } = await ended(page);
   assert.ok(sag.scores.length > first.sag.scores.length);
@@ -81,7 +81,9 @@ test("a budget bounds a search, and Search further goes on from what is known", 
   assert.equal(new Set(sag.scores.map(({ patches }) => `${patches}`)).size, sag.scores.length);
 });
 
-test("the search can be chosen, and a result that needs words has them", async () => {
+test("the search and a budget in seconds can be chosen, and a result that needs words has them", async () => {
+  await page.getByLabel("Unit of the budget").selectOption("seconds");
+  await page.getByLabel("Budget", { exact: true }).fill("600");
   await page.getByLabel("Grid").fill("2");
   await page.getByLabel("Grid").press("Enter");
   await page.getByRole("combobox", { name: "Search" }).selectOption("beam");
@@ -89,7 +91,7 @@ test("the search can be chosen, and a result that needs words has them", async (
   await page.getByRole("radio", { name: "forbid it" }).check();
   for (const patch of [0, 1, 3]) await clickPatch(patch, 2);
   const { settings, statements } = await ended(page);
-  assert.equal(settings.search, "beam");
+  assert.deepEqual([settings.search, settings.seconds, settings.passes], ["beam", 600, undefined]);
   assert.ok(statements.length > 0);
   assert.deepEqual(
     await page.locator(".statement").allInnerTexts(),
