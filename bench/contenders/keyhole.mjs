@@ -53,7 +53,10 @@ async function openEngine(task, jpeg) {
     await run(settings);
     await run(settings, profiler);
     // With the answers at hand, all the time that is left is the method's own.
-    const replay = ({ batchSize }) => ({ batchSize, evaluate: (...call) => answers.get(call.join()) });
+    const replay = ({ batchSize }) => ({
+      batchSize,
+      evaluate: (...call) => answers.get(call.join()),
+    });
     const { ms } = await run(settings, replay);
     const method = { name: "method", kind: "outside the passes", ms, activationBytes: 0 };
     // An explanation's time leaves out the classification before it.
