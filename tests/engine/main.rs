@@ -197,6 +197,16 @@ fn wide_layers_agree_on_the_gpu() {
     wide_layers_agree(&GPU);
 }
 
+/// 135 MB of weights, like VGG's first dense layer, which is more than every GPU can bind.
+#[test]
+fn weights_too_large_for_one_binding_agree_on_the_gpu() {
+    let (shape, mut rng) = ([3, 53, 53], ChaCha8Rng::seed_from_u64(2));
+    let mut network = Network::new(2, shape);
+    let x = network.conv(0, 4004, 1, Window::square(53, 1, 0));
+    let (graph, input) = (network.finish(x), noise(&mut rng, shape));
+    assert_twins_agree("large weights", &graph, &GPU, &input, &[vec![Probe::default()]]);
+}
+
 #[test]
 fn an_image_of_the_wrong_size_is_refused() {
     let engine = Engine::new(Network::new(0, [3, 8, 8]).finish(0), &CPU).unwrap();
