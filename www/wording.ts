@@ -154,6 +154,8 @@ export const wording = {
     grid: "Grid",
     search: "Search",
     searches: { auto: "auto", beam: "beam", combinatorial: "combinatorial" },
+    device: "Device",
+    devices: { auto: "auto", gpu: "GPU", cpu: "CPU" },
   },
 
   model: {

@@ -160,3 +160,16 @@ test("a failed download names its cause, and can be tried again", async () => {
     assert.equal((await ended(page)).target.label, "golden retriever");
   });
 });
+
+test("the device can be changed in the settings", async () => {
+  await site.visit("?sample=dog&model=fixtures/timm-resnet/&window=96", async (page) => {
+    await ended(page);
+    await page.getByRole("button", { name: "Settings" }).click();
+    await page.getByLabel("Device").selectOption("cpu");
+    await page.getByText("The CPU was asked for").waitFor();
+    const onCpu = await ended(page);
+    await page.getByLabel("Device").selectOption("gpu");
+    await page.getByText("Running on the GPU").waitFor();
+    assert.equal((await ended(page)).target.index, onCpu.target.index);
+  });
+});

@@ -2,7 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { chooseSettings } from "../element/actions.js";
-import type { Settings } from "../wasm/keyhole.js";
+import type { DeviceChoice, Settings } from "../wasm/keyhole.js";
 import { wording } from "../wording.js";
 import { choiceField, numberField } from "./fields.js";
 import { DEFAULT_GRID } from "./patch-picker.js";
@@ -10,7 +10,7 @@ import type { View } from "./view.js";
 
 export function settingsView({ bench }: View): TemplateResult {
   const words = wording.settings;
-  const { settings, fit, savedModel } = bench.request;
+  const { settings, fit, model, savedModel } = bench.request;
   const { method = "occlusion", baseline = "black", search = "auto", grid } = settings;
   const used = bench.shown?.result?.settings;
   const choose = (changes: Settings) => chooseSettings(bench, changes);
@@ -18,6 +18,9 @@ export function settingsView({ bench }: View): TemplateResult {
     numberField(words[name], settings[name], used?.[name] ?? words.automatic, (value) =>
       choose({ [name]: value }),
     );
+
+  const chooseDevice = (device: DeviceChoice) =>
+    bench.ask({ model: { ...model, device }, savedModel: savedModel && { ...savedModel, device } });
 
   const ofGraph = () => [
     choiceField(words.search, words.searches, search, (search) => choose({ search })),
@@ -34,6 +37,7 @@ export function settingsView({ bench }: View): TemplateResult {
       ${method === "sag" ? ofGraph() : nothing} ${method === "sag" ? nothing : ofHeatmap()}
       ${method === "subspace" ? number("views") : nothing}
       ${method === "occlusion" ? nothing : number("seed")}
-      </section>
+      ${choiceField(words.device, words.devices, model.device ?? "auto", chooseDevice)}
+    </section>
   `;
 }
