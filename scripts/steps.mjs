@@ -36,11 +36,21 @@ export const steps = {
   },
   clippy() {
     cargo("clippy", "--release", "--workspace", "--all-targets", ...DENY_WARNINGS);
-    wasmCargo("clippy", "--lib", "--test", "wasm", ...DENY_WARNINGS);
+    wasmCargo(
+      "clippy",
+      "-p",
+      "keyhole",
+      "-p",
+      "keyhole-wasm",
+      "--lib",
+      "--test",
+      "wasm",
+      ...DENY_WARNINGS,
+    );
   },
 
   "test-rust": () => run("cargo", ["test", "--release", "--workspace"], withVulkan(nativeEnv())),
-  "test-wasm": () => wasmCargo("test", "--test", "wasm"),
+  "test-wasm": () => wasmCargo("test", "-p", "keyhole", "--test", "wasm"),
   "test-browser"(options) {
     const files = readdirSync(join(root, "tests/browser"))
       .filter((name) => name.endsWith(".test.mjs"))
