@@ -1,12 +1,14 @@
 // Turns measurements into rows, and prints them.
 
-/** The most by which two runtimes' answers may differ: a probability, or a heatmap's value. */
+/** The most by which two runtimes' answers may differ; relative for numbers beyond ±1. */
 const TOLERANCE = 1e-3;
 
 /** A search may take another turn at a near-tie, so only what both have is compared. */
 function difference(ours, theirs) {
   const shared = Object.keys(ours).filter((key) => key in theirs);
-  const gaps = shared.map((key) => Math.abs(ours[key] - theirs[key]));
+  const gaps = shared.map(
+    (key) => Math.abs(ours[key] - theirs[key]) / Math.max(1, Math.abs(ours[key])),
+  );
   return 2 * shared.length > Object.keys(ours).length
     ? Math.max(...gaps)
     : Number.POSITIVE_INFINITY;

@@ -6,7 +6,7 @@ export async function download(url) {
   return new Uint8Array(await response.arrayBuffer());
 }
 
-export const MODEL_FILES = ["model.safetensors", "config.json"];
+const MODEL_FILES = ["model.safetensors", "config.json"];
 
 export function photo(task) {
   return download(`${task.site}/www/public/samples/lorikeet.jpg`);
@@ -35,11 +35,13 @@ export async function timeJob(session, settings, clock = () => performance.now()
   const start = clock();
   const top = await session.classify();
   const classified = clock();
-  const explanation = settings && (await session.explain(settings));
+  // A map of the likeliest class can be all zeros, which any two runtimes would agree on.
+  const target = settings?.method === "occlusion" ? { class: top[1].index } : {};
+  const explanation = settings && (await session.explain({ ...settings, ...target }));
   const end = clock();
   const answer = explanation
     ? answerOf(explanation)
-    : Object.fromEntries(top.map((it) => [it.index, it.probability]));
+    : Object.fromEntries(top.map((it) => [it.index, Math.log(it.probability)]));
   return { ms: end - (settings ? classified : start), totalMs: end - start, answer };
 }
 

@@ -1,6 +1,6 @@
 // Keyhole: in a page through its public API and workers, and in Node in one thread.
 
-import { download, MODEL_FILES, openCore, photo, runJob, timeJob } from "./core.mjs";
+import { openCore, photo, runJob, timeJob } from "./core.mjs";
 
 export async function open(task) {
   const jpeg = await photo(task);
@@ -11,8 +11,7 @@ export async function open(task) {
 
 async function openApi(task, jpeg) {
   const { createExplainer } = await import("../../dist/keyhole.js");
-  const file = async (name) => new File([await download(`${task.model}/${name}`)], name);
-  const model = await Promise.all(MODEL_FILES.map(file));
+  const model = `${task.model}/`;
   const explainer = await createExplainer({ model, device: task.device, workers: task.workers });
   return {
     async run(settings) {
