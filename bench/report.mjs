@@ -14,12 +14,17 @@ function difference(ours, theirs) {
     : Number.POSITIVE_INFINITY;
 }
 
-/** One row per job, against whichever of the peer's variants did that job fastest. */
+/**
+ * One row per job, against whichever of the peer's variants did that job fastest. A variant that
+ * gives other answers counts only if they all do.
+ */
 export function compare({ model, device, jobs }, ours, peer, variants) {
   return jobs.map((job, index) => {
-    const [best] = variants.toSorted((a, b) => a.results[job].ms - b.results[job].ms);
+    const gapOf = ({ results }) => difference(ours.results[job].answer, results[job].answer);
+    const bySpeed = variants.toSorted((a, b) => a.results[job].ms - b.results[job].ms);
+    const best = bySpeed.find((variant) => gapOf(variant) <= TOLERANCE) ?? bySpeed[0];
     const cold = ({ loadMs, results }) => loadMs + results[job].firstMs;
-    const gap = difference(ours.results[job].answer, best.results[job].answer);
+    const gap = gapOf(best);
     return {
       job,
       model,

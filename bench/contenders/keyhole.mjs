@@ -37,8 +37,10 @@ async function openEngine(task, jpeg) {
   async function profile(settings) {
     const [costs, answers] = [[], new Map()];
     let queue = Promise.resolve();
+    // A GPU's batch size grows, so it is fixed after a first run, for the replay to ask the same.
+    let batchSize;
     const profiler = (subject) => ({
-      batchSize: subject.batchSize,
+      batchSize,
       evaluate(...call) {
         queue = queue.then(async () => {
           costs.push(await subject.profile(...call));
@@ -50,9 +52,13 @@ async function openEngine(task, jpeg) {
       },
     });
     await run(settings);
+    await run(undefined, (subject) => {
+      ({ batchSize } = subject);
+      return subject;
+    });
     await run(settings, profiler);
     // With the answers at hand, all the time that is left is the method's own.
-    const replay = ({ batchSize }) => ({
+    const replay = () => ({
       batchSize,
       evaluate: (...call) => answers.get(call.join()),
     });
