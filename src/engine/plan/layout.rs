@@ -3,10 +3,8 @@
 //! A value keeps whatever order of axes it was made in, and is rearranged only for an operation
 //! that needs another. So a `Permute` costs nothing, and convolutions stay channels last.
 
-use std::sync::Arc;
-
 use keyhole_kernels::{self as kernels, Activation, ConvSpec};
-use keyhole_model::graph::{Array, Graph, Node, Op, Reduction, Value, Window};
+use keyhole_model::graph::{Array, Graph, Node, Op, Reduction, Value, Window, permuted_indices};
 
 use super::{FusedConv, Kernel, Plan, Step, Work, kernel_window};
 use crate::engine::batch::len;
@@ -224,12 +222,6 @@ fn pick<T: Copy>(items: &[T], order: &[usize]) -> Vec<T> {
 }
 
 fn permute(array: &Array, axes: &[usize]) -> Array {
-    let offsets = axes.iter().fold(vec![0], |offsets, &axis| {
-        let stride = len(&array.shape[axis + 1..]);
-        offsets
-            .iter()
-            .flat_map(|offset| (0..array.shape[axis]).map(move |at| offset + at * stride))
-            .collect()
-    });
-    Array { shape: pick(&array.shape, axes), data: Arc::new(pick(&array.data, &offsets)) }
+    let data = permuted_indices(&array.shape, axes).map(|index| array.data[index]).collect();
+    Array::new(&pick(&array.shape, axes), data)
 }

@@ -12,7 +12,8 @@ mod shape;
 pub use builder::Builder;
 pub use op::{Attention, Binary, Conv, Op, Pool, PoolKind, Reduction, Unary, Window};
 
-pub(crate) use array::{permuted_indices, strided_indices, strides};
+pub use array::permuted_indices;
+pub(crate) use array::{strided_indices, strides};
 pub(crate) use shape::{broadcast, element_count, is_permutation};
 
 use std::sync::Arc;
