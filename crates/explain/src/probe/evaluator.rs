@@ -1,9 +1,9 @@
-//! The one thing that a method may ask of a model.
+//! What a method may ask of a model.
 
 use serde::{Deserialize, Serialize};
 
-use super::Probe;
-use crate::Result;
+use super::{Derivative, Gradient, Probe};
+use crate::{Error, Result};
 
 /// Which of a model's values to bring back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,6 +19,12 @@ pub enum Readout {
 pub trait Evaluator {
     /// One vector per probe, in order. Several calls may be in flight at once.
     async fn evaluate(&self, probes: &[Probe], readout: Readout) -> Result<Vec<Vec<f32>>>;
+
+    /// One gradient per image, in order. Each image is laid out as [`super::Renderer::render`] gives
+    /// it, and need not be a probe's.
+    async fn differentiate(&self, _images: &[Vec<f32>], _: Derivative) -> Result<Vec<Gradient>> {
+        Err(Error::Device("This method needs gradients, which this runtime cannot give.".into()))
+    }
 
     /// How many probes per call keep the hardware busy while still answering promptly. It paces
     /// progress reports, and must never change a result.

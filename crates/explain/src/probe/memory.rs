@@ -9,7 +9,7 @@ use futures::future::{FutureExt, Shared, join_all};
 use futures::{Stream, StreamExt, stream};
 use wide::f32x4;
 
-use super::{Evaluator, Probe, Readout};
+use super::{Derivative, Evaluator, Gradient, PASSES_PER_GRADIENT, Probe, Readout};
 use crate::Result;
 use crate::error::ensure;
 
@@ -93,6 +93,29 @@ impl<E: Evaluator> Memory<E> {
         }
     }
 
+    /// The images' gradients in order, a batch at a time. They are large, so none is remembered, and
+    /// an image is taken from `images` only when its batch is sent.
+    pub fn gradients(
+        &self,
+        mut images: impl Iterator<Item = Vec<f32>>,
+        derivative: Derivative,
+    ) -> impl Stream<Item = Result<Vec<Gradient>>> {
+        let next_batch = move || {
+            let size = self.evaluator.batch_size().div_ceil(PASSES_PER_GRADIENT + 1).max(1);
+            Some(images.by_ref().take(size).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
+        };
+        stream::iter(std::iter::from_fn(next_batch))
+            .map(move |batch| async move {
+                let gradients = self.evaluator.differentiate(&batch, derivative).await?;
+                self.passes.set(self.passes.get() + PASSES_PER_GRADIENT * batch.len());
+                for Gradient { slopes, activations, .. } in &gradients {
+                    check_finite(slopes).and(check_finite(activations))?;
+                }
+                Ok(gradients)
+            })
+            .buffered(CALLS_IN_FLIGHT)
+    }
+
     async fn run(&self, probes: &[Probe], readout: Readout) -> Result<()> {
         let answers = self.evaluator.evaluate(probes, readout).await?;
         ensure!(answers.len() == probes.len(), Device, "The device left some images unanswered.");
@@ -104,11 +127,7 @@ impl<E: Evaluator> Memory<E> {
                 Device,
                 "The device gave an answer of the wrong length."
             );
-            ensure!(
-                values.iter().fold(true, |finite, value| finite & value.is_finite()),
-                NotFinite,
-                "The model answered with NaN or infinity. Check its weights and preprocessing."
-            );
+            check_finite(&values)?;
             if readout == Readout::Logits {
                 log_softmax(&mut values);
             }
@@ -116,6 +135,15 @@ impl<E: Evaluator> Memory<E> {
         }
         Ok(())
     }
+}
+
+fn check_finite(values: &[f32]) -> Result<()> {
+    ensure!(
+        values.iter().fold(true, |finite, value| finite & value.is_finite()),
+        NotFinite,
+        "The model answered with NaN or infinity. Check its weights and preprocessing."
+    );
+    Ok(())
 }
 
 /// Four lanes at a time: a thousand plain `exp` calls take a tenth of a GPU's pass.

@@ -3,6 +3,7 @@
 mod augmentation;
 mod baseline;
 mod evaluator;
+mod gradient;
 mod histogram;
 mod mask;
 mod memory;
@@ -13,6 +14,7 @@ mod transform;
 pub use augmentation::{Augmentation, Operation};
 pub use baseline::Baseline;
 pub use evaluator::{Evaluator, Readout};
+pub use gradient::{Derivative, Gradient, PASSES_PER_GRADIENT, Site};
 pub use mask::{Mask, Rect};
 pub(crate) use memory::{Answer, Memory};
 pub use patches::PatchSet;
