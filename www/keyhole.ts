@@ -26,6 +26,7 @@ export type {
   Sag,
   Settings,
 } from "./wasm/keyhole.js";
+export { setWording, type Wording, type WordingChanges, wording } from "./wording/index.js";
 
 export interface KeyholeExplainerElement extends HTMLElement {
   readonly state: "idle" | "loading" | "running" | "done" | "error";

@@ -3,7 +3,7 @@
 import { proxy, type Remote, transfer, wrap } from "comlink";
 import type { Description, DeviceChoice, DeviceInfo } from "../wasm/keyhole.js";
 import wasmUrl from "../wasm/keyhole_bg.wasm?url";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import type { FitFile } from "../workers/decoder.js";
 import type { ModelOrder } from "../workers/engine.js";
 import type { WorkerCalls } from "../workers/main.js";

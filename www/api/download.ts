@@ -1,6 +1,6 @@
 // Fetching, with failures as sentences.
 
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { KeyholeError } from "./errors.js";
 
 /** Any answer from the server. Only a request that gets none is an error. */

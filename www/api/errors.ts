@@ -1,5 +1,5 @@
 import type { Thrown } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 
 /** `crash`: a worker ran out of memory or met a bug. `closed`: used after `close` or `dispose`. */
 export type ErrorKind = Thrown["kind"] | "browser" | "declined" | "crash" | "closed";

@@ -10,7 +10,7 @@ import type {
   Prediction,
   Settings,
 } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { Crew, checkWorkerCount, type Engines, type Member } from "./crew.js";
 import { abortable, either, KeyholeError } from "./errors.js";
 import { type DownloadOptions, type Fetched, fetchModel } from "./model-files.js";

@@ -2,7 +2,7 @@
 // checks the rest before it takes one further.
 
 import type { Explanation, Heatmap, Prediction, Sag } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { KeyholeError } from "./errors.js";
 
 const VERSION = 1;

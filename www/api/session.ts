@@ -1,6 +1,6 @@
 import { proxy } from "comlink";
 import type { Explanation, Prediction, Progress, Refinement, Settings } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import type { Task } from "../workers/coordinator.js";
 import type { Member } from "./crew.js";
 import { abortable, either, KeyholeError } from "./errors.js";

@@ -1,19 +1,12 @@
 // <keyhole-explainer>: joins the attributes, the user's files and the views to a workbench.
 
 import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
-import { classesView } from "../views/classes.js";
-import { deviceView } from "../views/device.js";
-import { examplesView } from "../views/examples.js";
-import { methodsView } from "../views/methods.js";
-import { photoView } from "../views/photo.js";
-import { resultView } from "../views/result.js";
-import { sourcesView } from "../views/sources.js";
-import { noticeView } from "../views/status.js";
+import { keyed } from "lit/directives/keyed.js";
+import { layoutView } from "../views/layout.js";
 import styles from "../views/styles/index.css?inline";
-import { toolbarView } from "../views/toolbar.js";
 import type { Local, View } from "../views/view.js";
 import type { Explanation } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording, wordingEvents } from "../wording/index.js";
 import { type Purpose, takeFiles } from "./actions.js";
 import { ATTRIBUTES, readAttributes } from "./attributes.js";
 import { type State, Workbench } from "./workbench.js";
@@ -42,6 +35,8 @@ export class ExplainerElement extends LitElement {
   #local: Local = { marking: "forbid", budgetUnit: "passes", focusedPatch: 0 };
   #purpose?: Purpose;
   #wasInterrupted = false;
+  /** Counts changes of wording, after which even what has been drawn for good is drawn again. */
+  #wordingEdition = 0;
   #connection?: AbortController;
 
   get state(): State {
@@ -63,6 +58,7 @@ export class ExplainerElement extends LitElement {
     this.setAttribute("state", this.state);
     this.#connection = new AbortController();
     this.#listenForFiles(this.#connection.signal);
+    wordingEvents.addEventListener("change", this.#reword, { signal: this.#connection.signal });
     if (this.#wasInterrupted) this.#bench.ask({});
   }
 
@@ -87,20 +83,20 @@ export class ExplainerElement extends LitElement {
       bench: this.#bench,
       local: this.#local,
       set: (changes) => this.#setLocal(changes),
+      shows: (panel) => this.#local.panels?.includes(panel) ?? true,
       pickFiles: (purpose) => this.#pickFiles(purpose),
     };
     return html`
       <input type="file" multiple hidden aria-label=${wording.photo.file} @change=${this.#takePicked} />
-      ${sourcesView(view)} ${noticeView(this.#bench)}
-      <div class="workspace">
-        <div class="subject">${photoView(view)} ${classesView(view)} ${deviceView(view)}</div>
-        <div class="findings">
-          ${methodsView(view)} ${toolbarView(view)} ${examplesView(view)} ${resultView(view)}
-        </div>
-      </div>
+      ${keyed(this.#wordingEdition, layoutView(view))}
       ${this.#local.dragging ? html`<div class="drop-veil"><p>${wording.photo.dropHere}</p></div>` : nothing}
     `;
   }
+
+  readonly #reword = (): void => {
+    this.#wordingEdition++;
+    this.requestUpdate();
+  };
 
   #setLocal(changes: Partial<Local>): void {
     this.#local = { ...this.#local, ...changes };

@@ -1,6 +1,6 @@
 import { onSite } from "../api/download.js";
 import creditsFile from "../public/samples/credits.json";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import type { ImageSource } from "./image-source.js";
 
 const credits: Record<string, { by: string; licence: string }> = creditsFile;

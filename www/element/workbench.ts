@@ -4,7 +4,7 @@
 import { abortable, KeyholeError } from "../api/errors.js";
 import type { Explainer } from "../api/explainer.js";
 
-import type { JobOptions } from "../api/session.js";
+import type { JobOptions, Session } from "../api/session.js";
 import type {
   Agreement,
   Description,
@@ -13,7 +13,7 @@ import type {
   Refinement,
   Settings,
 } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { type Activity, pacer } from "./activity.js";
 import { type ImageSource, readImage } from "./image-source.js";
 import { type ModelRequest, ModelSlot } from "./model-slot.js";
@@ -33,6 +33,12 @@ export interface Shown {
   result?: Explanation;
 }
 
+/** State that a view keeps for itself. It calls `changed` on the workbench to be drawn again. */
+export interface Part {
+  /** The element has left the page. */
+  release?(): void;
+}
+
 export class Workbench {
   request: Request = { model: {}, settings: {} };
   shown?: Shown;
@@ -41,15 +47,24 @@ export class Workbench {
   agreement?: { outcome: Agreement; model: Description };
   readonly permission: Permission;
 
-  readonly #changed: () => void;
+  /** Draws the views again. */
+  readonly changed: () => void;
+
+  readonly #parts = new Map<unknown, object>();
   readonly #models: ModelSlot;
   readonly #sessions = new SessionSlot();
   /** The last request that worked, as far as it got. */
   #settled = this.request;
   #job?: AbortController;
+  /** Aborted when the picture or the model on screen gives way to another. */
+  #scene = new AbortController();
+  /** The session of what is on screen, once there is one. */
+  #session?: Session;
+  /** Settles when the job has a session, or has ended without one. */
+  #opened = Promise.withResolvers<void>();
 
   constructor(changed: () => void) {
-    this.#changed = changed;
+    this.changed = changed;
     this.permission = new Permission(changed);
     this.#models = new ModelSlot(this.permission, (download) => {
       if (this.activity?.stage !== "model") return;
@@ -70,6 +85,60 @@ export class Workbench {
     return this.#models.explainer;
   }
 
+  /** This workbench's one instance of a class, made when it is first wanted. */
+  part<T extends object>(Kind: new (bench: Workbench) => T): T {
+    if (!this.#parts.has(Kind)) this.#parts.set(Kind, new Kind(this));
+    return this.#parts.get(Kind) as T;
+  }
+
+  /** Whether `withSession` can start at once, without loading a model. */
+  get hasSession(): boolean {
+    return this.#session !== undefined;
+  }
+
+  /**
+   * Asks about the picture on screen, beside any running job, and loads the model first if need be.
+   * Gives nothing if that picture or its model has gone by the end, or if there was a failure to show.
+   */
+  async withSession<T>(
+    work: (session: Session, signal: AbortSignal) => Promise<T>,
+  ): Promise<T | undefined> {
+    const [{ request, shown }, { signal }] = [this, this.#scene];
+    if (!this.#session && !this.activity && shown) {
+      void this.#run((stop) => this.#open(request, stop, shown.result));
+    }
+    while (!this.#session && this.activity) await this.#opened.promise;
+    const session = this.#session;
+    if (!session || signal.aborted) return undefined;
+    return this.#beside(signal, () => work(session, signal));
+  }
+
+  /** Works with the chosen model, beside any running job. Gives nothing once stopped or failed. */
+  withExplainer<T>(signal: AbortSignal, work: (explainer: Explainer) => Promise<T>) {
+    return this.#beside(signal, async () => {
+      if (!this.activity) void this.#run((stop) => this.#load(this.request, stop));
+      return work(await this.#models.get(modelOf(this.request), signal));
+    });
+  }
+
+  async #beside<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await abortable(work(), signal);
+    } catch (thrown) {
+      const error = KeyholeError.from(thrown);
+      if (signal.aborted || error.kind === "closed") return undefined;
+      this.failure = { error, message: error.message, request: this.request };
+      this.changed();
+      return undefined;
+    }
+  }
+
+  #changeScene(): void {
+    this.#scene.abort();
+    this.#scene = new AbortController();
+    this.#session = undefined;
+  }
+
   /** The model to fall back to: the embedder's, but never one that only a link has named. */
   assume(model: ModelRequest): void {
     const { device, workers } = model;
@@ -84,14 +153,14 @@ export class Workbench {
       void this.#run((signal) => this.#fulfil(request, signal));
     } else {
       this.#settled = { ...this.#settled, settings: request.settings };
-      this.#changed();
+      this.changed();
     }
   }
 
   /** Changes settings for the jobs to come, and leaves the result alone. */
   note(settings: Settings): void {
     this.request = { ...this.request, settings: { ...this.request.settings, ...settings } };
-    this.#changed();
+    this.changed();
   }
 
   refine(refinement: Refinement): void {
@@ -137,7 +206,7 @@ export class Workbench {
 
   dismiss(): void {
     this.failure = undefined;
-    this.#changed();
+    this.changed();
   }
 
   /** Ends the workers. What is on screen stays, and they start again when they are needed. */
@@ -145,11 +214,13 @@ export class Workbench {
     const { request } = this;
     this.stop();
     this.request = request;
+    this.#changeScene();
+    for (const part of this.#parts.values()) (part as Part).release?.();
     this.#sessions.empty();
     this.#models.empty();
   }
 
-  async #run(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  async #run(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     this.#job?.abort();
     this.#job = new AbortController();
     const { signal } = this.#job;
@@ -171,7 +242,10 @@ export class Workbench {
     this.request = this.#settled;
     // Workers that have failed are not asked again. While a model loads, those are only its own.
     const isFatal = error.kind === "crash" || error.kind === "device";
-    if (isFatal && this.activity?.stage !== "model") this.#models.empty();
+    if (isFatal && this.activity?.stage !== "model") {
+      this.#changeScene();
+      this.#models.empty();
+    }
   }
 
   async #fulfil(request: Request, signal: AbortSignal): Promise<void> {
@@ -194,6 +268,7 @@ export class Workbench {
     const made = { model: id, device, workers, preprocessing, unconfirmed: true };
     const savedModel = this.#models.requestFor(id) ?? made;
     this.request = this.#settled = { ...request, savedModel, settings: result.settings };
+    this.#changeScene();
     this.shown = { image, picture: result.pictures.input, modelId: id, top: result.top, result };
   }
 
@@ -213,9 +288,11 @@ export class Workbench {
     const opening = { content: image.content, fit: request.fit, asSaved: !!request.savedModel };
     const { session, picture, top, isNew } = await this.#sessions.get(explainer, opening, signal);
     if (isNew || this.shown?.image !== image) {
+      if (!kept) this.#changeScene();
       this.shown = { image, picture, modelId: explainer.model.id, top, result: kept };
       this.#settled = { ...request, settings: kept?.settings ?? {} };
     }
+    this.#session = session;
     return session;
   }
 
@@ -239,6 +316,8 @@ export class Workbench {
 
   #show(activity: Activity | undefined): void {
     this.activity = activity;
-    this.#changed();
+    this.#opened.resolve();
+    this.#opened = Promise.withResolvers();
+    this.changed();
   }
 }

@@ -3,7 +3,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { editModel } from "../element/actions.js";
 import type { Description, Disagreement } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { button } from "./fields.js";
 import { firstName } from "./format.js";
 import type { View } from "./view.js";

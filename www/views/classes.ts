@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { styleMap } from "lit/directives/style-map.js";
 import { chooseSettings } from "../element/actions.js";
 import type { Prediction } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { radio } from "./fields.js";
 import { firstName, percent } from "./format.js";
 import type { View } from "./view.js";

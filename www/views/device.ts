@@ -2,7 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import type { Workbench } from "../element/workbench.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import type { View } from "./view.js";
 
 /** The model that the screen is about, or else the one that will be loaded. */

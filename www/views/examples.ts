@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { withImage } from "../element/request.js";
 import { sample, sampleUrl } from "../element/samples.js";
 import type { Method } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import type { View } from "./view.js";
 
 const EXAMPLES = [

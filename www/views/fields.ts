@@ -1,7 +1,8 @@
 // Labelled form controls.
 
-import { html, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
+import type { View } from "./view.js";
 
 export function options<T extends string>(names: Record<T, string>, chosen: T): TemplateResult[] {
   return Object.entries<string>(names).map(
@@ -40,6 +41,68 @@ export function numberField(
 
 export function radio(name: string, checked: boolean, choose: () => void): TemplateResult {
   return html`<input type="radio" name=${name} .checked=${live(checked)} @change=${choose} />`;
+}
+
+export function checkField(
+  label: string,
+  checked: boolean,
+  choose: (checked: boolean) => void,
+): TemplateResult {
+  const change = (event: Event) => choose((event.target as HTMLInputElement).checked);
+  return html`<label class="check">
+    <input type="checkbox" .checked=${live(checked)} @change=${change} /><span>${label}</span>
+  </label>`;
+}
+
+/** From 0 to 1. `text` is the value as it is shown and spoken. */
+export function sliderField(
+  label: string,
+  value: number,
+  text: string,
+  choose: (value: number) => void,
+): TemplateResult {
+  const change = (event: Event) => choose((event.target as HTMLInputElement).valueAsNumber);
+  return html`<label class="slider">
+    <span>${label}</span><span class="number" aria-hidden="true">${text}</span>
+    <input type="range" min="0" max="1" step="0.01" aria-valuetext=${text} .value=${String(value)} @input=${change} />
+  </label>`;
+}
+
+/** A few choices side by side. `label` must be the only one of its kind in the element. */
+export function segmented<T extends string>(
+  label: string,
+  names: Record<T, string>,
+  chosen: T | undefined,
+  choose: (value: T) => void,
+): TemplateResult {
+  const segment = ([value, name]: [string, string]) =>
+    html`<label>${radio(label, value === chosen, () => choose(value as T))}${name}</label>`;
+  return html`<div class="segmented" role="radiogroup" aria-label=${label}>
+    ${Object.entries<string>(names).map(segment)}
+  </div>`;
+}
+
+export interface Fold {
+  /** Its key in `local.folds`. */
+  name: string;
+  title: string;
+  /** What is inside, in a few words. */
+  hint?: string;
+  isOpenAtFirst?: boolean;
+}
+
+/** A titled section that is folded away, and is not drawn until it is opened. */
+export function fold({ local, set }: View, about: Fold, body: () => unknown): TemplateResult {
+  const isOpen = local.folds?.[about.name] ?? about.isOpenAtFirst ?? false;
+  const toggle = () => set({ folds: { ...local.folds, [about.name]: !isOpen } });
+  return html`<section class="fold">
+    <h3>
+      <button type="button" aria-expanded=${isOpen} @click=${toggle}>
+        ${about.title} ${about.hint ? html`<span class="note">${about.hint}</span>` : nothing}
+      </button>
+    </h3>
+    ${isOpen ? body() : nothing}
+  </section>`;
 }
 
 /** A key handler that makes an SVG shape act as a button does. */

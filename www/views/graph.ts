@@ -4,7 +4,7 @@ import { html, nothing, type SVGTemplateResult, svg, type TemplateResult } from 
 import { repeat } from "lit/directives/repeat.js";
 import { styleMap } from "lit/directives/style-map.js";
 import type { Explanation, Sag, SagNode } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { onActivate } from "./fields.js";
 import { decimal, share } from "./format.js";
 import { type Family, layOut, type Placed } from "./graph-layout.js";

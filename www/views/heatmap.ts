@@ -6,7 +6,7 @@ import { guard } from "lit/directives/guard.js";
 import { ref } from "lit/directives/ref.js";
 import { styleMap } from "lit/directives/style-map.js";
 import type { Explanation, Heatmap } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { decimal, share } from "./format.js";
 
 const LEGEND_STOPS = 17;

@@ -3,7 +3,7 @@
 import { html, type TemplateResult } from "lit";
 import { chooseSettings } from "../element/actions.js";
 import type { Method } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { radio } from "./fields.js";
 import type { View } from "./view.js";
 

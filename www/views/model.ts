@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 
 import { type CatalogueModel, catalogue } from "../api/model-files.js";
 import { chooseModel } from "../element/actions.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { agreementView } from "./agreement.js";
 import { button } from "./fields.js";
 import { megabytes, modelName } from "./format.js";

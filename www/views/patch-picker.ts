@@ -2,7 +2,7 @@
 
 import { html, nothing, svg, type TemplateResult } from "lit";
 import { chooseSettings } from "../element/actions.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { button, onActivate, radio } from "./fields.js";
 import { outline, peak } from "./patches.js";
 import type { View } from "./view.js";

@@ -1,7 +1,7 @@
 // The picture that the model sees. For a graph, its patches can be required or forbidden here.
 
 import { html, nothing, type TemplateResult } from "lit";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { markingView, patchPicker } from "./patch-picker.js";
 import type { View } from "./view.js";
 

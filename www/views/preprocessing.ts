@@ -5,7 +5,7 @@ import { guard } from "lit/directives/guard.js";
 import { keyed } from "lit/directives/keyed.js";
 import { editModel } from "../element/actions.js";
 import type { Description, Preprocessing } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { button, options } from "./fields.js";
 import type { View } from "./view.js";
 

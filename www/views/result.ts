@@ -2,7 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import type { Explanation } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { firstName } from "./format.js";
 import { heatmapView } from "./heatmap.js";
 import { sagView } from "./sag.js";

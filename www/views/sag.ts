@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { ref } from "lit/directives/ref.js";
 import type { Explanation, Sag, SagNode } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { decimal, firstName, share } from "./format.js";
 import { graphView } from "./graph.js";
 import { hidden, pictureDefinitions } from "./patches.js";

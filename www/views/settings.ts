@@ -3,7 +3,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { chooseSettings } from "../element/actions.js";
 import type { DeviceChoice, Settings } from "../wasm/keyhole.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { choiceField, numberField } from "./fields.js";
 import { DEFAULT_GRID } from "./patch-picker.js";
 import type { View } from "./view.js";

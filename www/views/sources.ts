@@ -3,7 +3,7 @@
 import { html, type TemplateResult } from "lit";
 import { chooseImage } from "../element/actions.js";
 import { sample, sampleNames, sampleUrl } from "../element/samples.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { button } from "./fields.js";
 import type { View } from "./view.js";
 

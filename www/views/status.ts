@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { ifDefined } from "lit/directives/if-defined.js";
 import type { Activity } from "../element/activity.js";
 import type { Workbench } from "../element/workbench.js";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { button } from "./fields.js";
 import { megabytes } from "./format.js";
 

@@ -1,7 +1,7 @@
 // Taking a search further, and the budget that it and every new search get.
 
 import { html, type TemplateResult } from "lit";
-import { wording } from "../wording.js";
+import { wording } from "../wording/index.js";
 import { options } from "./fields.js";
 import type { Local, View } from "./view.js";
 

@@ -1,31 +1,44 @@
-// One line for the job's status and for unfolding the settings or the model panel.
+// One line for the job's status, and for unfolding one panel at a time.
 
-import { html, nothing, type TemplateResult } from "lit";
-import { wording } from "../wording.js";
+import { html, type TemplateResult } from "lit";
+import { wording } from "../wording/index.js";
 import { modelIdInUse } from "./device.js";
 import { modelName } from "./format.js";
 import { modelView } from "./model.js";
 import { settingsView } from "./settings.js";
 import { statusView } from "./status.js";
-import type { Local, View } from "./view.js";
+import type { Panel, View } from "./view.js";
+
+interface Drawer {
+  panel: Panel;
+  /** Without a label, it is not on offer just now. */
+  label(view: View): string | undefined;
+  draw(view: View): unknown;
+}
+
+const DRAWERS: Drawer[] = [
+  { panel: "settings", label: () => wording.settings.heading, draw: settingsView },
+  {
+    panel: "model",
+    label: ({ bench }) => wording.model.button(modelName(modelIdInUse(bench))),
+    draw: modelView,
+  },
+];
 
 export function toolbarView(view: View): TemplateResult {
   const { bench, local, set } = view;
-  const disclosure = (panel: Local["panel"], label: string) => html`
+  const drawers = DRAWERS.filter(({ panel, label }) => view.shows(panel) && label(view));
+  const disclosure = ({ panel, label }: Drawer) => html`
     <button
       type="button" class="disclosure" aria-expanded=${local.panel === panel}
       @click=${() => set({ panel: local.panel === panel ? undefined : panel })}
-    >${label}</button>
+    >${label(view)}</button>
   `;
   return html`
     <div class="toolbar">
-      <div class="disclosures">
-        ${disclosure("settings", wording.settings.heading)}
-        ${disclosure("model", wording.model.button(modelName(modelIdInUse(bench))))}
-      </div>
+      <div class="disclosures">${drawers.map(disclosure)}</div>
       <div class="status">${statusView(bench)}</div>
     </div>
-    ${local.panel === "settings" ? settingsView(view) : nothing}
-    ${local.panel === "model" ? modelView(view) : nothing}
+    ${drawers.find(({ panel }) => panel === local.panel)?.draw(view)}
   `;
 }

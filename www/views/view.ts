@@ -2,11 +2,37 @@ import type { Purpose } from "../element/actions.js";
 import type { Workbench } from "../element/workbench.js";
 import type { Explanation, SagNode } from "../wasm/keyhole.js";
 
+/** The parts that an embedder can show or leave out. */
+export const PANELS = [
+  "samples",
+  "upload",
+  "folder",
+  "photo",
+  "classes",
+  "device",
+  "methods",
+  "settings",
+  "model",
+  "result",
+  "graph",
+  "what-if",
+  "quiz",
+  "metrics",
+  "compare",
+  "keep",
+  "embed",
+] as const;
+export type Panel = (typeof PANELS)[number];
+
 /** What only the views care about. */
 export interface Local {
   dragging?: boolean;
-  /** The panel that is unfolded. */
-  panel?: "settings" | "model";
+  /** The panels that may be seen. By default, all. */
+  panels?: Panel[];
+  /** The toolbar's panel that is unfolded. */
+  panel?: Panel;
+  /** The folds that are open, by name. */
+  folds?: Record<string, boolean>;
   /** What a click on a patch does. */
   marking: "require" | "forbid";
   budgetUnit: "passes" | "seconds";
@@ -21,5 +47,6 @@ export interface View {
   bench: Workbench;
   local: Local;
   set(changes: Partial<Local>): void;
+  shows(panel: Panel): boolean;
   pickFiles(purpose: Purpose): void;
 }

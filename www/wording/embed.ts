@@ -1,0 +1,3 @@
+// Embedding, and use without a network.
+
+export const embed = {};

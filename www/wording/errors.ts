@@ -1,0 +1,25 @@
+// Failures that the front end finds itself.
+
+export const errors = {
+  errors: {
+    unreachable: (url: string) =>
+      `${url} could not be reached. Check the connection. If that site does not let other pages read its files, download the file and drop it here.`,
+    refused: (url: string, status: number) =>
+      `${url} could not be downloaded: the server answered ${status}${status === 404 ? " (not found)" : ""}${status === 401 || status === 403 ? " (missing or private)" : ""}.`,
+    interrupted: (url: string) =>
+      `The download of ${url} broke off. Check the connection and try again.`,
+    declined: (host: string) => `Nothing was downloaded from ${host}.`,
+    badAddress: (text: string) => `“${text}” is not an address.`,
+    noWasm: (cause: string) => `This browser cannot run WebAssembly with SIMD (${cause}).`,
+    workers: (given: string, most: number) =>
+      `There must be from 1 to ${most} workers, not ${given}.`,
+    notAnImage: "The image must be a Blob, a File, or an explanation that this model made.",
+    crash: (cause: string) =>
+      `Keyhole stopped unexpectedly, perhaps for lack of memory (${cause}).`,
+    closed: "This image, or its explainer, has been closed.",
+    notSaved: "This is neither an image nor a saved explanation, or it is damaged.",
+    newerSaved: "This explanation was saved by a newer Keyhole. Update Keyhole to open it.",
+    needsImages: "Choose the CSV of predictions together with the images that it names.",
+    inFile: (name: string, message: string) => `${name}: ${message}`,
+  },
+};
