@@ -18,7 +18,7 @@ export default defineConfig({
     rolldownOptions: {
       input: { page: inCheckout("www/index.html"), keyhole: inCheckout("www/keyhole.ts") },
       checks: { pluginTimings: false },
-      preserveEntrySignatures: "allow-extension",
+      preserveEntrySignatures: "strict",
       output: {
         entryFileNames: ({ name }) =>
           name === "keyhole" ? "keyhole.js" : "assets/[name]-[hash].js",

@@ -3,17 +3,15 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, preview } from "vite";
-import { cache, root, runTool } from "./shell.mjs";
-import { defaultModel, modelPath } from "./weights.mjs";
+import { root, runTool } from "./shell.mjs";
+import { fileTable, modelFiles, siteFiles } from "./site-files.mjs";
 
 const configFile = join(root, "vite.config.ts");
 export const dist = join(root, "dist");
 
 export async function buildSite() {
-  await build({ configFile });
-  for (const path of defaultModel.files.map((file) => modelPath(defaultModel, file))) {
-    cpSync(join(cache, path), join(dist, path));
-  }
+  await build({ configFile, plugins: [fileTable([...siteFiles().keys()])] });
+  for (const [path, source] of modelFiles()) cpSync(source, join(dist, path));
   runTool("typescript/bin/tsc", ["-p", "www/tsconfig.types.json"]);
   cpSync(join(root, "www/wasm/keyhole.d.ts"), join(dist, "types/wasm/keyhole.d.ts"));
   writeFileSync(join(dist, "keyhole.d.ts"), 'export * from "./types/keyhole.js";\n');

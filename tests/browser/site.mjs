@@ -46,7 +46,9 @@ export async function startSite() {
 
     /** A new visitor's page. `page.requests` lists what it fetched, and `page.faults` what it threw. */
     async open(path = "", options = {}) {
-      const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
+      // The web app's worker would copy the whole site for every visitor.
+      const usual = { viewport: { width: 1280, height: 900 }, serviceWorkers: "block" };
+      const page = await browser.newPage({ ...usual, ...options });
       page.setDefaultTimeout(PATIENCE_MS);
       Object.assign(page, { requests: [], faults: [] });
       page.on("pageerror", (error) => page.faults.push(error.message));

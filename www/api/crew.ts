@@ -7,9 +7,9 @@ import { wording } from "../wording/index.js";
 import type { FitFile } from "../workers/decoder.js";
 import type { ModelOrder } from "../workers/engine.js";
 import type { WorkerCalls } from "../workers/main.js";
-import InlineWorker from "../workers/main.js?worker&inline";
-import { fetchOk } from "./download.js";
+import workerUrl from "../workers/main.js?worker&url";
 import { KeyholeError } from "./errors.js";
+import { compiledWasm, workerScript } from "./programs.js";
 
 /** Where the browser does not tell (only Chromium does), a modest laptop or phone is assumed. */
 const ASSUMED_MEMORY_GB = 4;
@@ -27,16 +27,6 @@ export interface Engines {
   members: Member[];
 }
 
-let compiled: Promise<WebAssembly.Module> | undefined;
-
-async function compile(): Promise<WebAssembly.Module> {
-  // Not `compileStreaming`, which refuses the content type that many plain servers give.
-  const bytes = await (await fetchOk(wasmUrl)).arrayBuffer();
-  return WebAssembly.compile(bytes).catch((cause: Error) => {
-    throw new KeyholeError("browser", wording.errors.noWasm(cause.message));
-  });
-}
-
 export class Crew {
   readonly #life = new AbortController();
   readonly #workers = new Map<Member, Worker>();
@@ -52,13 +42,9 @@ export class Crew {
   }
 
   async hire(): Promise<Member> {
-    compiled ??= compile();
-    const module = await compiled.catch((error: unknown) => {
-      compiled = undefined;
-      throw error;
-    });
+    const [module, script] = await Promise.all([compiledWasm(wasmUrl), workerScript(workerUrl)]);
     this.ended.throwIfAborted();
-    const worker = new InlineWorker({ name: "keyhole" });
+    const worker = new Worker(script, { name: "keyhole" });
     worker.addEventListener("error", (event) => this.end(KeyholeError.from(event)));
     const member = wrap<WorkerCalls>(worker);
     this.#workers.set(member, worker);

@@ -57,9 +57,3 @@ export async function askFirst(url: URL, allow?: AllowRequest): Promise<void> {
     throw new KeyholeError("declined", wording.errors.declined(url.host));
   }
 }
-
-/** A file of the built site, wherever that is served from. This code lies in its `keyhole.js`. */
-export function onSite(path: string): URL {
-  const script = import.meta.url;
-  return new URL(path, script);
-}

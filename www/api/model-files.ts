@@ -2,16 +2,9 @@
 
 import catalogueFile from "../../models/catalogue.json";
 import type { Download, Source } from "../wasm/keyhole.js";
-import {
-  type AllowRequest,
-  askFirst,
-  fetchAny,
-  onSite,
-  readBody,
-  refusal,
-  toUrl,
-} from "./download.js";
+import { type AllowRequest, askFirst, fetchAny, readBody, refusal, toUrl } from "./download.js";
 import { KeyholeError } from "./errors.js";
+import { onSite } from "./site-files.js";
 
 export interface CatalogueModel {
   id: string;

@@ -1,4 +1,4 @@
-import { onSite } from "../api/download.js";
+import { onSite } from "../api/site-files.js";
 import creditsFile from "../public/samples/credits.json";
 import { wording } from "../wording/index.js";
 import type { ImageSource } from "./image-source.js";

@@ -9,6 +9,8 @@ export const errors = {
     interrupted: (url: string) =>
       `The download of ${url} broke off. Check the connection and try again.`,
     declined: (host: string) => `Nothing was downloaded from ${host}.`,
+    noEngine:
+      "That would need the model, and this file holds only saved answers. Open the explanation in Keyhole to ask something new.",
     badAddress: (text: string) => `“${text}” is not an address.`,
     noWasm: (cause: string) => `This browser cannot run WebAssembly with SIMD (${cause}).`,
     workers: (given: string, most: number) =>
