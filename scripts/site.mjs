@@ -3,6 +3,7 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, preview } from "vite";
+import { writeFirstSample } from "./samples.mjs";
 import { root, runTool } from "./shell.mjs";
 import { fileTable, modelFiles, siteFiles } from "./site-files.mjs";
 
@@ -10,6 +11,7 @@ const configFile = join(root, "vite.config.ts");
 export const dist = join(root, "dist");
 
 export async function buildSite() {
+  await writeFirstSample();
   await build({ configFile, plugins: [fileTable([...siteFiles().keys()])] });
   for (const [path, source] of modelFiles()) cpSync(source, join(dist, path));
   runTool("typescript/bin/tsc", ["-p", "www/tsconfig.types.json"]);

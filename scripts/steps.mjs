@@ -3,6 +3,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { findBrowser, withVulkan } from "./browser.mjs";
+import { writeAllSamples } from "./samples.mjs";
 import { root, run, runTool } from "./shell.mjs";
 import { buildSite, serveSite } from "./site.mjs";
 import { nativeEnv } from "./toolchain.mjs";
@@ -19,6 +20,7 @@ export const steps = {
   weights: () => fetchWeights(),
   wasm: buildWasm,
   "small-wasm": buildSmallWasm,
+  samples: writeAllSamples,
   site: buildSite,
   serve: serveSite,
   bench: (options) => run(process.execPath, ["bench/run.mjs", ...options]),

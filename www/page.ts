@@ -1,10 +1,56 @@
-// The page is the element, with the address's parameters as its attributes.
+// The page is the element. The address gives it its attributes, and follows what the visitor chooses.
 
 import "./keyhole.js";
+import { parametersOf } from "./element/address.js";
 import { ATTRIBUTES } from "./element/attributes.js";
+import type { ExplainerElement } from "./element/explainer-element.js";
+import { sampleNames } from "./element/samples.js";
 
-const element = document.querySelector("keyhole-explainer");
-for (const [name, value] of new URLSearchParams(location.search)) {
+/** Lets the sample's own pictures arrive before the model takes the connection. */
+const PRELOAD_AFTER_MS = 600;
+/** Parameters that say how the page looks, and not what it explains. */
+const LOOK = ["theme", "panels"];
+
+const element = document.querySelector("keyhole-explainer") as ExplainerElement;
+const given = [...new URLSearchParams(location.search)].filter(([name]) =>
+  ATTRIBUTES.includes(name),
+);
+const look = given.filter(([name]) => LOOK.includes(name));
+const isFirstVisit = given.every(([name]) => LOOK.includes(name) || name === "method");
+const opening = isFirstVisit ? Object.entries({ sample: sampleNames[0], method: "sag" }) : [];
+
+for (const [name, value] of [...opening, ...given]) {
   // In an address `class` cannot be meant as styling, so a wrong one is an error.
-  if (ATTRIBUTES.includes(name)) element?.setAttribute(name === "class" ? "target" : name, value);
+  element.setAttribute(name === "class" ? "target" : name, value);
 }
+
+let lastQuery: string | undefined;
+
+function updateAddress(): void {
+  const query = `${new URLSearchParams([...parametersOf(element.bench.request), ...look])}`;
+  // The address stays as it was typed until something is changed, and a wrong one stays to be mended.
+  if (lastQuery !== undefined && query !== lastQuery && element.state !== "error") {
+    try {
+      history.replaceState(null, "", `${location.pathname}${query && "?"}${query}`);
+    } catch {
+      // A sandboxed frame may not change its address.
+    }
+  }
+  lastQuery = query;
+}
+
+let preloading: number | undefined;
+
+function preloadSoon(): void {
+  const { connection } = navigator as { connection?: { saveData: boolean } };
+  clearTimeout(preloading);
+  if (!connection?.saveData)
+    preloading = setTimeout(() => element.bench.preload(), PRELOAD_AFTER_MS);
+}
+
+element.addController({
+  hostUpdated() {
+    updateAddress();
+    preloadSoon();
+  },
+});

@@ -2,6 +2,7 @@
 
 import type { Settings } from "../wasm/keyhole.js";
 import type { ImageSource } from "./image-source.js";
+import { ModelChecks } from "./model-checks.js";
 import type { ModelRequest } from "./model-slot.js";
 import { withEdits, withImage, withModel } from "./request.js";
 import type { Workbench } from "./workbench.js";
@@ -45,9 +46,9 @@ export function takeFiles(bench: Workbench, files: File[], asked?: Purpose): Pur
   } else if (purpose === "predictions") {
     const csv = files.find(({ name }) => CSV.test(name));
     const images = files.filter((file) => file !== csv);
-    bench.checkPredictions(csv, images);
+    bench.part(ModelChecks).checkPredictions(csv, images);
   } else if (purpose === "labels") {
-    bench.useLabels(first);
+    bench.part(ModelChecks).useLabels(first);
   } else {
     chooseImage(bench, asImage(image ?? first));
   }

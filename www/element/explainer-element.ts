@@ -39,6 +39,11 @@ export class ExplainerElement extends LitElement {
   #wordingEdition = 0;
   #connection?: AbortController;
 
+  /** For the page, which keeps the address in step with it. */
+  get bench(): Workbench {
+    return this.#bench;
+  }
+
   get state(): State {
     return this.#bench.state;
   }

@@ -7,6 +7,8 @@ import type { Explanation } from "../wasm/keyhole.js";
 
 export interface ImageSource {
   name: string;
+  /** Its name, if it is one of the samples. */
+  sample?: string;
   credit?: string;
   origin: Blob | string;
   /** It came from a link, so the user must agree before another site is contacted. */

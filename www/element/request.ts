@@ -26,9 +26,18 @@ export function settingsOf({ settings, classHint }: Request, labels: string[]): 
   return isClass ? { ...settings, class: settings.class ?? hint } : settings;
 }
 
-/** The class and the marked patches belong to the photo before. */
+/** Whether a choice has been made. An empty list and an unticked box are none. */
+export function isSet(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : value !== undefined && value !== false;
+}
+
+/** The class and the marked patches belong to one photo. */
+export function withoutPicture(settings: Settings): Settings {
+  return { ...settings, class: undefined, require: [], forbid: [] };
+}
+
 export function withImage(request: Request, image: ImageSource): Request {
-  const settings = { ...request.settings, class: undefined, require: [], forbid: [] };
+  const settings = withoutPicture(request.settings);
   return { ...request, image, settings, savedModel: undefined, classHint: undefined };
 }
 

@@ -5,14 +5,18 @@ import type { ImageSource } from "./image-source.js";
 
 const credits: Record<string, { by: string; licence: string }> = creditsFile;
 
-export const sampleNames = Object.keys(credits);
+export const sampleNames = Object.keys(credits) as [string, ...string[]];
 
 export function sampleUrl(name: string): string {
   return onSite(`samples/${encodeURIComponent(name)}.jpg`).href;
 }
 
+export function thumbnailUrl(name: string): string {
+  return onSite(`samples/${encodeURIComponent(name)}.small.webp`).href;
+}
+
 export function sample(name: string): ImageSource {
   const { by, licence } = credits[name] ?? {};
   const credit = by && licence && wording.photo.credit(by, licence);
-  return { name, credit, origin: sampleUrl(name) };
+  return { name, sample: name, credit, origin: sampleUrl(name) };
 }

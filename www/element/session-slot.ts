@@ -22,14 +22,10 @@ export class SessionSlot {
   /** Every load and every edit of a model makes a new description. */
   #open?: Opened & Opening & { model: Description };
 
-  async get(
-    explainer: Explainer,
-    opening: Opening,
-    signal: AbortSignal,
-  ): Promise<Opened & { isNew: boolean }> {
+  async get(explainer: Explainer, opening: Opening, signal: AbortSignal): Promise<Opened> {
     const [open, { model }] = [this.#open, explainer];
     if (open?.content === opening.content && open.fit === opening.fit && open.model === model) {
-      return { ...open, isNew: false };
+      return open;
     }
     const session = await openContent(explainer, opening, signal);
     try {
@@ -39,7 +35,7 @@ export class SessionSlot {
       ]);
       this.empty();
       this.#open = { ...opening, model, session, picture, top };
-      return { ...this.#open, isNew: true };
+      return this.#open;
     } catch (error) {
       session.close();
       throw error;

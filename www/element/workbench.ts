@@ -3,35 +3,21 @@
 
 import { abortable, KeyholeError } from "../api/errors.js";
 import type { Explainer } from "../api/explainer.js";
-
 import type { JobOptions, Session } from "../api/session.js";
-import type {
-  Agreement,
-  Description,
-  Explanation,
-  Prediction,
-  Refinement,
-  Settings,
-} from "../wasm/keyhole.js";
+import type { Explanation, Refinement, Settings } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
-import { type Activity, pacer } from "./activity.js";
+import type { Activity } from "./activity.js";
 import { type ImageSource, readImage } from "./image-source.js";
+import { type Job, Jobs, type Work } from "./jobs.js";
 import { type ModelRequest, ModelSlot } from "./model-slot.js";
+import { Pace } from "./pace.js";
 import { Permission } from "./permission.js";
-import { modelOf, type Request, settingsOf, withEdits } from "./request.js";
+import { fetchPrepared, isPrepared } from "./prepared.js";
+import { modelOf, type Request, settingsOf } from "./request.js";
+import { Screen, type Shown } from "./screen.js";
 import { SessionSlot } from "./session-slot.js";
 
 export type State = "idle" | "loading" | "running" | "done" | "error";
-
-/** These change together, so that a result is never seen beside another picture or model. */
-export interface Shown {
-  image: ImageSource;
-  /** What the model sees, as a `data:` URL. */
-  picture: string;
-  modelId: string;
-  top: Prediction[];
-  result?: Explanation;
-}
 
 /** State that a view keeps for itself. It calls `changed` on the workbench to be drawn again. */
 export interface Part {
@@ -41,35 +27,27 @@ export interface Part {
 
 export class Workbench {
   request: Request = { model: {}, settings: {} };
-  shown?: Shown;
-  activity?: Activity;
   failure?: { error: KeyholeError; message: string; request: Request };
-  agreement?: { outcome: Agreement; model: Description };
   readonly permission: Permission;
-
   /** Draws the views again. */
   readonly changed: () => void;
 
   readonly #parts = new Map<unknown, object>();
-  readonly #models: ModelSlot;
+  readonly #screen = new Screen();
   readonly #sessions = new SessionSlot();
+  readonly #models: ModelSlot;
+  readonly #jobs: Jobs;
   /** The last request that worked, as far as it got. */
   #settled = this.request;
-  #job?: AbortController;
-  /** Aborted when the picture or the model on screen gives way to another. */
-  #scene = new AbortController();
-  /** The session of what is on screen, once there is one. */
-  #session?: Session;
-  /** Settles when the job has a session, or has ended without one. */
-  #opened = Promise.withResolvers<void>();
 
   constructor(changed: () => void) {
     this.changed = changed;
     this.permission = new Permission(changed);
+    this.#jobs = new Jobs(changed);
     this.#models = new ModelSlot(this.permission, (download) => {
       if (this.activity?.stage !== "model") return;
       const isWhole = download.receivedBytes === download.totalBytes;
-      this.#show({ stage: "model", download: isWhole ? undefined : download });
+      this.#jobs.activity = { stage: "model", download: isWhole ? undefined : download };
     });
   }
 
@@ -81,62 +59,32 @@ export class Workbench {
     return this.shown?.result ? "done" : "idle";
   }
 
+  get activity(): Activity | undefined {
+    return this.#jobs.activity;
+  }
+
+  get shown(): Shown | undefined {
+    return this.#screen.shown;
+  }
+
+  /** Aborted when the picture or the model on screen gives way to another. */
+  get scene(): AbortSignal {
+    return this.#screen.scene;
+  }
+
   get explainer(): Explainer | undefined {
     return this.#models.explainer;
+  }
+
+  /** Whether `withSession` can start at once, without loading a model. */
+  get hasSession(): boolean {
+    return this.#screen.session !== undefined;
   }
 
   /** This workbench's one instance of a class, made when it is first wanted. */
   part<T extends object>(Kind: new (bench: Workbench) => T): T {
     if (!this.#parts.has(Kind)) this.#parts.set(Kind, new Kind(this));
     return this.#parts.get(Kind) as T;
-  }
-
-  /** Whether `withSession` can start at once, without loading a model. */
-  get hasSession(): boolean {
-    return this.#session !== undefined;
-  }
-
-  /**
-   * Asks about the picture on screen, beside any running job, and loads the model first if need be.
-   * Gives nothing if that picture or its model has gone by the end, or if there was a failure to show.
-   */
-  async withSession<T>(
-    work: (session: Session, signal: AbortSignal) => Promise<T>,
-  ): Promise<T | undefined> {
-    const [{ request, shown }, { signal }] = [this, this.#scene];
-    if (!this.#session && !this.activity && shown) {
-      void this.#run((stop) => this.#open(request, stop, shown.result));
-    }
-    while (!this.#session && this.activity) await this.#opened.promise;
-    const session = this.#session;
-    if (!session || signal.aborted) return undefined;
-    return this.#beside(signal, () => work(session, signal));
-  }
-
-  /** Works with the chosen model, beside any running job. Gives nothing once stopped or failed. */
-  withExplainer<T>(signal: AbortSignal, work: (explainer: Explainer) => Promise<T>) {
-    return this.#beside(signal, async () => {
-      if (!this.activity) void this.#run((stop) => this.#load(this.request, stop));
-      return work(await this.#models.get(modelOf(this.request), signal));
-    });
-  }
-
-  async #beside<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T | undefined> {
-    try {
-      return await abortable(work(), signal);
-    } catch (thrown) {
-      const error = KeyholeError.from(thrown);
-      if (signal.aborted || error.kind === "closed") return undefined;
-      this.failure = { error, message: error.message, request: this.request };
-      this.changed();
-      return undefined;
-    }
-  }
-
-  #changeScene(): void {
-    this.#scene.abort();
-    this.#scene = new AbortController();
-    this.#session = undefined;
   }
 
   /** The model to fall back to: the embedder's, but never one that only a link has named. */
@@ -150,7 +98,7 @@ export class Workbench {
     this.request = { ...this.request, ...changes };
     const { request } = this;
     if (request.image || load) {
-      void this.#run((signal) => this.#fulfil(request, signal));
+      this.run((job) => this.#fulfil(request, job));
     } else {
       this.#settled = { ...this.#settled, settings: request.settings };
       this.changed();
@@ -163,45 +111,70 @@ export class Workbench {
     this.changed();
   }
 
+  /** Takes the result on screen further. Whatever else was on its way is given up. */
   refine(refinement: Refinement): void {
-    const [{ request }, graph] = [this, this.shown?.result];
-    if (!graph) return;
-    void this.#run(async (signal) => {
-      const session = await this.#open(request, signal, graph);
-      if (!session) return;
-      await this.#follow(request, signal, (job) => session.refine(graph, refinement, job));
+    if (this.activity) this.request = this.#settled;
+    const [{ request }, result] = [this, this.shown?.result];
+    if (!result) return;
+    this.run(async (job) => {
+      const session = await this.#open(request, job, true);
+      if (session) await this.#follow(request, job, (it) => session.refine(result, refinement, it));
     });
   }
 
-  useLabels(file: File): void {
+  /** Gets the model ready behind a prepared sample, so that the first question need not wait. */
+  preload(): void {
     const { request } = this;
-    void this.#run(async (signal) => {
-      const explainer = await this.#load(request, signal);
-      const labels = await explainer.readLabels(file, { signal });
-      const preprocessing = { ...explainer.model.preprocessing };
-      preprocessing.fit = request.fit ?? preprocessing.fit;
-      this.ask(withEdits(request, { preprocessing, labels }), true);
-    });
+    if (this.state !== "done" || this.hasSession || !isPrepared(request)) return;
+    this.#jobs.runUnseen((job) => this.#open(request, job, true).then(this.changed));
   }
 
-  checkPredictions(csv: File | undefined, images: File[]): void {
+  /**
+   * Asks about the picture on screen, beside any running job, and loads the model first if need be.
+   * Gives nothing if that picture or its model has gone by the end, or if there was a failure to show.
+   */
+  async withSession<T>(
+    work: (session: Session, signal: AbortSignal) => Promise<T>,
+  ): Promise<T | undefined> {
+    const { request, scene } = this;
+    if (!this.hasSession && !this.activity) this.run((job) => this.#open(request, job, true));
+    while (!this.hasSession && this.activity) await this.#jobs.nextActivity;
+    const { session } = this.#screen;
+    return session && !scene.aborted ? this.#beside(scene, () => work(session, scene)) : undefined;
+  }
+
+  /** Works with the chosen model, beside any running job. Gives nothing once stopped or failed. */
+  withExplainer<T>(signal: AbortSignal, work: (explainer: Explainer) => Promise<T>) {
     const { request } = this;
-    void this.#run(async (signal) => {
-      if (!csv || images.length === 0) throw new KeyholeError("file", wording.errors.needsImages);
-      const explainer = await this.#load(request, signal);
-      const onProgress = (done: number) => this.#show({ stage: "checking", done });
-      onProgress(0);
-      const options = { fit: request.fit, signal, onProgress };
-      const outcome = await explainer.checkPredictions(csv, images, options);
-      this.agreement = { outcome, model: explainer.model };
-    });
+    if (!this.activity) this.run((job) => this.load(request, job));
+    return this.#beside(signal, async () => work(await this.#models.get(modelOf(request), signal)));
+  }
+
+  /** Makes `work` the job, in place of any other. */
+  run(work: Work): void {
+    this.failure = undefined;
+    void this.#jobs.run(work, (error) => this.#fail(error));
+  }
+
+  async load(request: Request, job: Job): Promise<Explainer> {
+    job.report({ stage: "model" });
+    const explainer = await this.#models.get(modelOf(request), job.signal);
+    job.signal.throwIfAborted();
+    if (!this.shown) this.#settled = { ...request, image: undefined };
+    return explainer;
   }
 
   stop(): void {
-    this.#job?.abort();
-    this.#models.cancel();
     if (this.state !== "running" || this.shown?.result) this.request = this.#settled;
-    this.#show(undefined);
+    this.#jobs.stop();
+    this.#models.cancel();
+  }
+
+  /** Shows a failure that has changed nothing. */
+  complain(thrown: unknown): void {
+    const error = KeyholeError.from(thrown);
+    this.failure = { error, message: error.message, request: this.request };
+    this.changed();
   }
 
   dismiss(): void {
@@ -214,23 +187,23 @@ export class Workbench {
     const { request } = this;
     this.stop();
     this.request = request;
-    this.#changeScene();
     for (const part of this.#parts.values()) (part as Part).release?.();
+    this.#dropModel();
+  }
+
+  #dropModel(): void {
+    this.#screen.endScene();
     this.#sessions.empty();
     this.#models.empty();
   }
 
-  async #run(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
-    this.#job?.abort();
-    this.#job = new AbortController();
-    const { signal } = this.#job;
-    this.failure = undefined;
+  async #beside<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T | undefined> {
     try {
-      await work(signal);
+      return await abortable(work(), signal);
     } catch (thrown) {
-      if (!signal.aborted) this.#fail(KeyholeError.from(thrown));
+      if (!signal.aborted && KeyholeError.from(thrown).kind !== "closed") this.complain(thrown);
+      return undefined;
     }
-    if (!signal.aborted) this.#show(undefined);
   }
 
   #fail(error: KeyholeError): void {
@@ -242,24 +215,44 @@ export class Workbench {
     this.request = this.#settled;
     // Workers that have failed are not asked again. While a model loads, those are only its own.
     const isFatal = error.kind === "crash" || error.kind === "device";
-    if (isFatal && this.activity?.stage !== "model") {
-      this.#changeScene();
-      this.#models.empty();
-    }
+    if (isFatal && this.activity?.stage !== "model") this.#dropModel();
   }
 
-  async #fulfil(request: Request, signal: AbortSignal): Promise<void> {
+  async #fulfil(request: Request, job: Job): Promise<void> {
     const { image } = request;
-    if (image && !image.content) {
-      this.#show({ stage: "image" });
-      const options = { signal, allowRequest: this.permission.until(signal) };
-      image.content = await abortable(readImage(image, options), signal);
-      if (!(image.content instanceof Blob)) return this.#showSaved(request, image, image.content);
+    if (image && isPrepared(request)) {
+      job.report({ stage: "image" });
+      const prepared = await fetchPrepared(request, job.signal);
+      job.signal.throwIfAborted();
+      if (prepared) return this.#showPrepared(request, image, prepared);
     }
-    const session = await this.#open(request, signal);
-    if (!session) return;
+    if (image && !image.content) {
+      const content = await this.#read(image, job);
+      if (!(content instanceof Blob)) return this.#showSaved(request, image, content);
+    }
+    const session = await this.#open(request, job);
     const settings = settingsOf(request, this.explainer?.model.labels ?? []);
-    await this.#follow(request, signal, (job) => session.explain({ ...settings, ...job }));
+    if (session) await this.#follow(request, job, (it) => session.explain({ ...settings, ...it }));
+  }
+
+  async #read(image: ImageSource, job: Job): Promise<Blob | Explanation> {
+    const { signal } = job;
+    job.report({ stage: "image" });
+    const options = { signal, allowRequest: this.permission.until(signal) };
+    image.content = await abortable(readImage(image, options), signal);
+    signal.throwIfAborted();
+    return image.content;
+  }
+
+  #showPrepared(request: Request, image: ImageSource, result: Explanation): void {
+    const { shown } = this;
+    const isSameScene =
+      shown?.image === image &&
+      shown.picture === result.pictures.input &&
+      modelOf(this.#settled) === modelOf(request);
+    if (isSameScene) this.#screen.showResult(result);
+    else this.#screen.showSaved(image, result);
+    this.#settled = request;
   }
 
   #showSaved(request: Request, image: ImageSource, result: Explanation): void {
@@ -268,56 +261,42 @@ export class Workbench {
     const made = { model: id, device, workers, preprocessing, unconfirmed: true };
     const savedModel = this.#models.requestFor(id) ?? made;
     this.request = this.#settled = { ...request, savedModel, settings: result.settings };
-    this.#changeScene();
-    this.shown = { image, picture: result.pictures.input, modelId: id, top: result.top, result };
+    this.#screen.showSaved(image, result);
   }
 
-  async #load(request: Request, signal: AbortSignal): Promise<Explainer> {
-    this.#show({ stage: "model" });
-    const explainer = await this.#models.get(modelOf(request), signal);
-    if (!this.shown) this.#settled = { ...request, image: undefined };
-    return explainer;
-  }
-
-  /** Shows the photo and its classes, if they are new. `kept` is a result that still holds. */
-  async #open(request: Request, signal: AbortSignal, kept?: Explanation) {
+  /** Shows the photo and its classes, unless they `areShown` already with a result that holds. */
+  async #open(request: Request, job: Job, areShown = false): Promise<Session | undefined> {
     const { image } = request;
-    const explainer = await this.#load(request, signal);
-    if (!image?.content) return undefined;
-    this.#show({ stage: "image" });
-    const opening = { content: image.content, fit: request.fit, asSaved: !!request.savedModel };
-    const { session, picture, top, isNew } = await this.#sessions.get(explainer, opening, signal);
-    if (isNew || this.shown?.image !== image) {
-      if (!kept) this.#changeScene();
-      this.shown = { image, picture, modelId: explainer.model.id, top, result: kept };
-      this.#settled = { ...request, settings: kept?.settings ?? {} };
+    const explainer = await this.load(request, job);
+    if (!image) return undefined;
+    const content = image.content ?? (await this.#read(image, job));
+    job.report({ stage: "image" });
+    const opening = { content, fit: request.fit, asSaved: !!request.savedModel };
+    const { session, picture, top } = await this.#sessions.get(explainer, opening, job.signal);
+    job.signal.throwIfAborted();
+    const isKnown = areShown || session === this.#screen.session;
+    if (!isKnown || this.shown?.image !== image) {
+      this.#screen.showPicture({ image, picture, modelId: explainer.model.id, top });
+      this.#settled = { ...request, settings: {} };
     }
-    this.#session = session;
+    this.#screen.session = session;
     return session;
   }
 
-  async #follow(
-    request: Request,
-    signal: AbortSignal,
-    start: (job: JobOptions) => Promise<Explanation>,
-  ) {
+  async #follow(request: Request, job: Job, start: (options: JobOptions) => Promise<Explanation>) {
+    const { signal } = job;
     const present = (result: Explanation) => {
-      this.shown &&= { ...this.shown, result };
+      this.#screen.showResult(result);
       this.#settled = request;
     };
-    const pace = pacer();
-    this.#show({ stage: "starting" });
-    const onProgress: JobOptions["onProgress"] = ({ done, total, explanation }) => {
-      present(explanation);
-      this.#show(pace(done, total));
+    const timed = this.part(Pace).timer();
+    job.report({ stage: "starting" });
+    const onProgress: JobOptions["onProgress"] = (progress) => {
+      if (signal.aborted) return;
+      present(progress.explanation);
+      job.report(timed(progress));
     };
-    present(await start({ signal, onProgress }));
-  }
-
-  #show(activity: Activity | undefined): void {
-    this.activity = activity;
-    this.#opened.resolve();
-    this.#opened = Promise.withResolvers();
-    this.changed();
+    const result = await start({ signal, onProgress });
+    if (!signal.aborted) present(result);
   }
 }

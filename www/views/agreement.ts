@@ -2,6 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { editModel } from "../element/actions.js";
+import { ModelChecks } from "../element/model-checks.js";
 import type { Description, Disagreement } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { button } from "./fields.js";
@@ -12,7 +13,8 @@ const LISTED_DISAGREEMENTS = 8;
 const words = wording.agreement;
 
 export function agreementView({ bench, pickFiles }: View, model: Description): TemplateResult {
-  const { outcome } = (bench.agreement?.model === model && bench.agreement) || {};
+  const { agreement } = bench.part(ModelChecks);
+  const outcome = agreement?.model === model ? agreement.outcome : undefined;
   const { suggestion, disagreements = [] } = outcome ?? {};
   const label = (index: number) => firstName(model.labels[index] ?? String(index));
   const row = ({ file, expected, found }: Disagreement) =>

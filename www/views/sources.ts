@@ -2,7 +2,7 @@
 
 import { html, type TemplateResult } from "lit";
 import { chooseImage } from "../element/actions.js";
-import { sample, sampleNames, sampleUrl } from "../element/samples.js";
+import { sample, sampleNames, thumbnailUrl } from "../element/samples.js";
 import { wording } from "../wording/index.js";
 import { button } from "./fields.js";
 import type { View } from "./view.js";
@@ -12,11 +12,11 @@ export function sourcesView({ bench, pickFiles }: View): TemplateResult {
   const thumbnail = (name: string) => html`
     <button
       type="button"
-      aria-pressed=${bench.request.image?.origin === sampleUrl(name)}
+      aria-pressed=${bench.request.image?.sample === name}
       title=${`${name}. ${sample(name).credit}`}
       @click=${() => chooseImage(bench, sample(name))}
     >
-      <img src=${sampleUrl(name)} alt=${words.sample(name)} loading="lazy" decoding="async" draggable="false" />
+      <img src=${thumbnailUrl(name)} alt=${words.sample(name)} loading="lazy" decoding="async" draggable="false" />
     </button>
   `;
   return html`

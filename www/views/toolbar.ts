@@ -4,8 +4,7 @@ import { html, type TemplateResult } from "lit";
 import { wording } from "../wording/index.js";
 import { modelIdInUse } from "./device.js";
 import { modelName } from "./format.js";
-import { modelView } from "./model.js";
-import { settingsView } from "./settings.js";
+import { lazy } from "./lazy.js";
 import { statusView } from "./status.js";
 import type { Panel, View } from "./view.js";
 
@@ -17,11 +16,15 @@ interface Drawer {
 }
 
 const DRAWERS: Drawer[] = [
-  { panel: "settings", label: () => wording.settings.heading, draw: settingsView },
+  {
+    panel: "settings",
+    label: () => wording.settings.heading,
+    draw: lazy(async () => (await import("./settings.js")).settingsView),
+  },
   {
     panel: "model",
     label: ({ bench }) => wording.model.button(modelName(modelIdInUse(bench))),
-    draw: modelView,
+    draw: lazy(async () => (await import("./model.js")).modelView),
   },
 ];
 

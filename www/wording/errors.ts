@@ -18,6 +18,7 @@ export const errors = {
     notAnImage: "The image must be a Blob, a File, or an explanation that this model made.",
     crash: (cause: string) =>
       `Keyhole stopped unexpectedly, perhaps for lack of memory (${cause}).`,
+    partMissing: "A part of this page could not be loaded. Check the connection, and reload.",
     closed: "This image, or its explainer, has been closed.",
     notSaved: "This is neither an image nor a saved explanation, or it is damaged.",
     newerSaved: "This explanation was saved by a newer Keyhole. Update Keyhole to open it.",

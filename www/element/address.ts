@@ -1,0 +1,28 @@
+// A request as attributes or as an address's parameters. Nothing of the user's own files is in them.
+
+import { catalogue } from "../api/model-files.js";
+import { isSet, type Request, withoutPicture } from "./request.js";
+
+export function parametersOf(request: Request): [name: string, value: string][] {
+  const { image, fit, savedModel } = request;
+  const { model, architecture, device, workers } = request.model;
+  const { origin, sample } = image ?? {};
+  const src = sample === undefined && isAddress(origin) ? origin : undefined;
+  const named = isAddress(model) && model !== catalogue[0].id ? { model, architecture } : {};
+  const isPublic = sample !== undefined || src !== undefined;
+  const settings = isPublic ? request.settings : withoutPicture(request.settings);
+  // A saved explanation brings its own model and settings.
+  const choices = savedModel ? {} : { ...named, ...settings, fit };
+  return Object.entries({ sample, src, ...choices, device, workers })
+    .filter(([, value]) => isSet(value))
+    .map(([name, value]) => [dashed(name), String(value)]);
+}
+
+/** A `data:` URL is the file itself, and a `blob:` URL is of no use to anyone else. */
+function isAddress(source: unknown): source is string {
+  return typeof source === "string" && !/^\s*(data|blob):/i.test(source);
+}
+
+function dashed(name: string): string {
+  return name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+}

@@ -1,0 +1,37 @@
+// Explanations of the samples that were computed when the site was built.
+
+import { fetchOk } from "../api/download.js";
+import { catalogue } from "../api/model-files.js";
+import { readSaved } from "../api/saved.js";
+import { hasSiteFile, onSite } from "../api/site-files.js";
+import type { Explanation } from "../wasm/keyhole.js";
+import { isSet, modelOf, type Request } from "./request.js";
+
+function pathOf({ image, settings: { method = "occlusion" } }: Request): string {
+  return `samples/${image?.sample}.${method}.keyhole.json`;
+}
+
+/** They are of the default model, with nothing chosen but the method. */
+export function isPrepared(request: Request): boolean {
+  const { image, settings, model: _, ...otherChoices } = request;
+  const { model = catalogue[0].id, unconfirmed, workers, ...modelChoices } = modelOf(request);
+  const { method, ...methodChoices } = settings;
+  return (
+    hasSiteFile(pathOf(request)) &&
+    model === catalogue[0].id &&
+    !Object.values({ ...otherChoices, ...modelChoices, ...methodChoices }).some(isSet)
+  );
+}
+
+/** Nothing if it cannot be had: then the model is asked. */
+export async function fetchPrepared(
+  request: Request,
+  signal: AbortSignal,
+): Promise<Explanation | undefined> {
+  try {
+    return readSaved(await (await fetchOk(onSite(pathOf(request)), { signal })).text());
+  } catch {
+    signal.throwIfAborted();
+    return undefined;
+  }
+}
