@@ -101,7 +101,7 @@ impl Subject {
             .into_iter()
             .filter(|change| {
                 change.saving >= WORTH_A_REFERENCE
-                    || program.references.has((self.number, change.reference))
+                    || program.references.has((self.number, change.reference.clone()))
             })
             .max_by(|a, b| a.saving.total_cmp(&b.saving));
         let regions = change
@@ -113,7 +113,7 @@ impl Subject {
             schedules.iter().flat_map(|(_, schedule)| schedule.spliced()).collect();
         let reference = match change {
             Some(Change { reference, .. }) if !spliced.is_empty() => {
-                program.references.get((self.number, reference), spliced, |values| {
+                program.references.get((self.number, reference.clone()), spliced, |values| {
                     self.maps(program, reference, values)
                 })
             }
@@ -132,7 +132,7 @@ impl Subject {
     /// Runs one probe whole, and keeps these values.
     fn maps(&self, program: &Program, probe: Probe, values: &[Value]) -> Maps {
         let part = Part {
-            probes: &[probe],
+            probes: std::slice::from_ref(&probe),
             transforms: vec![self.renderer.transform(&probe)],
             schedule: program.schedule(&program.whole(1), values),
             reference: Arc::default(),

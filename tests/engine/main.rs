@@ -136,7 +136,7 @@ fn augmentations_agree(device: &Device) {
         }
     }
     // Batches that mix everything, and so mostly cannot share a reference.
-    batches.extend([0, 1, 2].map(|at| batches.iter().map(|batch| batch[at]).collect()));
+    batches.extend([0, 1, 2].map(|at| batches.iter().map(|batch| batch[at].clone()).collect()));
     assert_twins_agree(
         "augmentations",
         &network.finish(x),

@@ -1,13 +1,26 @@
 // Reads a saved explanation without wasm. Only what the views rely on is checked here; the core
 // checks the rest before it takes one further.
 
-import type { Explanation, Heatmap, Prediction, Sag } from "../wasm/keyhole.js";
+import type { Explanation, Heatmap, Method, Prediction, Sag } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { KeyholeError } from "./errors.js";
+import { cellsOf } from "./heatmap.js";
 
 const VERSION = 1;
 const MAX_SIDE_PX = 2048;
 const MAX_GRID = 16;
+const METHODS: Method[] = [
+  "occlusion",
+  "subspace",
+  "sag",
+  "feature-occlusion",
+  "rise",
+  "gradcam",
+  "guided-gradcam",
+  "integrated-gradients",
+  "igos",
+  "composition",
+];
 
 export function readSaved(json: string): Explanation {
   let saved: Explanation | undefined;
@@ -24,7 +37,7 @@ export function readSaved(json: string): Explanation {
 function isDrawable(saved: Explanation): boolean {
   const { pictures, heatmap, sag, settings } = saved;
   return (
-    ["occlusion", "subspace", "sag"].includes(saved.method) &&
+    METHODS.includes(saved.method) &&
     settings.method === saved.method &&
     typeof saved.model.id === "string" &&
     // Any other address would be fetched as soon as it was shown.
@@ -47,7 +60,8 @@ function isPrediction({ label, probability }: Prediction): boolean {
   return typeof label === "string" && Number.isFinite(probability);
 }
 
-function covers({ xEdges, yEdges, values, scale }: Heatmap, width: number, height: number) {
+function covers(heatmap: Heatmap, width: number, height: number) {
+  const { xEdges, yEdges, scale } = heatmap;
   const spans = (edges: number[], sidePx: number) =>
     edges[0] === 0 &&
     edges.at(-1) === sidePx &&
@@ -55,8 +69,8 @@ function covers({ xEdges, yEdges, values, scale }: Heatmap, width: number, heigh
   return (
     spans(xEdges, width) &&
     spans(yEdges, height) &&
-    values.length === (xEdges.length - 1) * (yEdges.length - 1) &&
-    [scale, ...values].every((value) => value === null || Number.isFinite(value))
+    cellsOf(heatmap).length === (xEdges.length - 1) * (yEdges.length - 1) &&
+    Number.isFinite(scale)
   );
 }
 

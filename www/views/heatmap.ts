@@ -5,6 +5,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { ref } from "lit/directives/ref.js";
 import { styleMap } from "lit/directives/style-map.js";
+import { cellsOf } from "../api/heatmap.js";
 import type { Explanation, Heatmap } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { decimal, share } from "./format.js";
@@ -47,14 +48,14 @@ export function heatmapView(result: Explanation, heatmap: Heatmap): TemplateResu
 }
 
 function paint(canvas: HTMLCanvasElement, heatmap: Heatmap, hasColour: boolean): void {
-  const { xEdges, yEdges, values, signed, scale } = heatmap;
+  const { xEdges, yEdges, signed, scale } = heatmap;
   // Kept off the GPU, which is busy with the model.
   const context = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
   context.clearRect(0, 0, canvas.width, canvas.height);
   if (!hasColour) return;
   const columns = xEdges.length - 1;
-  for (const [cell, value] of values.entries()) {
-    if (value === null) continue;
+  for (const [cell, value] of cellsOf(heatmap).entries()) {
+    if (Number.isNaN(value)) continue;
     const [column, row] = [cell % columns, Math.floor(cell / columns)];
     const [left = 0, right = 0] = [xEdges[column], xEdges[column + 1]];
     const [top = 0, bottom = 0] = [yEdges[row], yEdges[row + 1]];
@@ -63,9 +64,10 @@ function paint(canvas: HTMLCanvasElement, heatmap: Heatmap, hasColour: boolean):
   }
 }
 
-function finding({ values, signed, scale }: Heatmap): string {
+function finding(heatmap: Heatmap): string {
+  const { signed, scale } = heatmap;
   const { occlusion, subspace } = wording.heatmap;
-  const hottest = values.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
+  const hottest = cellsOf(heatmap).reduce((most, value) => Math.max(most, value || 0), 0);
   if (!signed) return subspace.finding(decimal(hottest));
   if (scale < SLIGHT) return occlusion.slight(share(scale));
   return hottest > 0 ? occlusion.finding(share(hottest)) : occlusion.noFall;

@@ -7,11 +7,12 @@ import { wording } from "../wording/index.js";
 import { radio } from "./fields.js";
 import type { View } from "./view.js";
 
-const METHODS: Method[] = ["occlusion", "subspace", "sag"];
+const METHODS = ["occlusion", "subspace", "sag"] as const satisfies Method[];
+type Offered = (typeof METHODS)[number];
 
 export function methodsView({ bench }: View): TemplateResult {
   const { method: chosen = "occlusion" } = bench.request.settings;
-  const tab = (method: Method) => html`
+  const tab = (method: Offered) => html`
     <label>
       ${radio("method", method === chosen, () => chooseSettings(bench, { method }))}
       <strong>${wording.methods[method].name}</strong>
@@ -20,6 +21,6 @@ export function methodsView({ bench }: View): TemplateResult {
   `;
   return html`
     <div class="methods" role="radiogroup" aria-label=${wording.methods.heading}>${METHODS.map(tab)}</div>
-    <p class="how">${wording.methods[chosen]?.how}</p>
+    <p class="how">${wording.methods[chosen as Offered]?.how}</p>
   `;
 }

@@ -4,7 +4,9 @@
 //! [`probe::Evaluator`] and reads the numbers that come back. Start at [`Session`].
 
 mod error;
+mod grid;
 mod methods;
+mod packed;
 pub mod picture;
 pub mod probe;
 pub mod report;
@@ -13,4 +15,4 @@ mod settings;
 
 pub use error::{Error, Result};
 pub use session::{Classifier, Progress, Session};
-pub use settings::{Class, Method, Refinement, Search, Settings};
+pub use settings::{Class, Method, Norm, Placement, Refinement, Search, Settings};

@@ -80,24 +80,37 @@ impl<E: Evaluator> Session<E> {
             Some(class) => self.classifier.index_of(class, log_probabilities.len())?,
             None => top[0].index,
         };
+        let against = (settings.against.as_ref())
+            .map(|class| self.classifier.index_of(class, log_probabilities.len()))
+            .transpose()?;
+        ensure!(
+            against != Some(index),
+            Settings,
+            "Class {index} cannot be set against itself. Choose another for “class” or “against”."
+        );
         let Classifier { id, preprocessing, .. } = &self.classifier;
         let blank = Explanation {
             version: VERSION,
             method: settings.method,
             model: ModelUsed { id: id.clone(), preprocessing: preprocessing.clone() },
             target: self.classifier.prediction(&log_probabilities, index),
+            against: against.map(|index| self.classifier.prediction(&log_probabilities, index)),
             top,
             passes: 0,
             complete: false,
-            settings: Settings { class: Some(Class::Index(index)), ..settings.clone() },
+            settings: Settings {
+                class: Some(Class::Index(index)),
+                against: against.map(Class::Index),
+                ..settings.clone()
+            },
             statements: Vec::new(),
             heatmap: None,
+            metrics: None,
             sag: None,
             pictures: Pictures::default(),
         };
 
-        let job =
-            Job::new(&self.memory, &self.album, blank, log_probabilities[index], &mut on_progress);
+        let job = Job::new(&self.memory, &self.album, blank, log_probabilities, &mut on_progress);
         methods::explain(job).await
     }
 
@@ -115,17 +128,22 @@ impl<E: Evaluator> Session<E> {
             Error::Saved("Only a structured attention graph can be taken further.".into())
         })?;
         // Many models share a name, such as `model.onnx`, so the answer must agree too.
-        let log_target = self.log_probabilities().await?.get(blank.target.index).copied();
-        let log_target = log_target.unwrap_or(f32::NAN);
+        let whole = self.log_probabilities().await?;
+        let agrees = |class: &Prediction| {
+            whole
+                .get(class.index)
+                .is_some_and(|log| (log.exp() - class.probability).abs() <= SAME_MODEL)
+        };
         ensure!(
             blank.model.id == self.classifier.id
                 && blank.input()? == *self.album.input()
-                && (log_target.exp() - blank.target.probability).abs() <= SAME_MODEL,
+                && agrees(&blank.target)
+                && blank.against.iter().all(agrees),
             Saved,
             "This explanation is of another image, or was made with another model ({}).",
             blank.model.id
         );
-        let job = Job::new(&self.memory, &self.album, blank, log_target, &mut on_progress);
+        let job = Job::new(&self.memory, &self.album, blank, whole, &mut on_progress);
         methods::refine(job, &sag, refinement).await
     }
 

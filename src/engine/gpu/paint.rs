@@ -29,6 +29,8 @@ const NUMBERS: usize = 13;
 const RECORD: usize = 19;
 
 const BLURRED: f32 = -1e9;
+/// In place of a grid: the mask has a weight for each pixel, and their start follows.
+const WEIGHTS: i32 = -1;
 
 const UNCHANGED: i32 = 0;
 const WARP: i32 = 1;
@@ -102,6 +104,11 @@ fn records(input: &Input, probes: &[Probe], transforms: &[Option<Transform>]) ->
             Mask::Patches(set) => {
                 record[GRID] = set.grid.into();
                 record[MASK..KIND].copy_from_slice(&set.bits.map(u32::cast_signed));
+            }
+            Mask::Pixels(_) | Mask::Soft(_) => {
+                (record[GRID], record[MASK]) = (WEIGHTS, words.len() as i32);
+                let weights = probe.mask.weights(input.picture.width, input.picture.height);
+                words.extend_from_slice(bytemuck::cast_slice(&weights));
             }
         }
         let (kind, numbers): (i32, &[i32]) = match transform {
@@ -198,7 +205,9 @@ fn paint(sources: &Sources, records: &[i32], output: &mut [f32], tiles: &Tiles, 
 fn hidden(sources: &Sources, records: &[i32], record: usize, y: usize, x: usize) -> Colour {
     let (grid, mask) = (records[record + GRID] as usize, record + MASK);
     let mut kept = 0.0f32;
-    if grid == 0 {
+    if records[record + GRID] == WEIGHTS {
+        kept = f32::reinterpret(records[records[mask] as usize + y * sources.width + x]);
+    } else if grid == 0 {
         let (row, column) = (y - records[mask] as usize, x - records[mask + 1] as usize);
         kept = select(
             row < records[mask + 2] as usize && column < records[mask + 3] as usize,

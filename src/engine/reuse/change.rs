@@ -25,9 +25,9 @@ impl Change {
             let unmasked = Probe { augmentation: probe.augmentation, ..Probe::default() };
             let hidden = match probe.mask {
                 Mask::Patches(set) => {
-                    Probe { mask: Mask::Patches(PatchSet { bits: [0; 8], ..set }), ..*probe }
+                    Probe { mask: Mask::Patches(PatchSet { bits: [0; 8], ..set }), ..probe.clone() }
                 }
-                _ => unmasked,
+                _ => unmasked.clone(),
             };
             for reference in [unmasked, hidden] {
                 if !references.contains(&reference) {
@@ -64,17 +64,17 @@ impl Change {
 
 /// Where the two differ before augmentation; `None` if that may be anywhere.
 fn masked(probe: &Probe, reference: &Probe, size: [usize; 2]) -> Option<Region> {
-    match (probe.mask, reference.mask) {
+    match (&probe.mask, &reference.mask) {
         (Mask::Whole, Mask::Whole) => Some([0..1, 0..1]),
         (Mask::Window(rect), Mask::Whole) => Some(
             [(rect.y, rect.height), (rect.x, rect.width)]
                 .map(|(start, len)| start as usize..(start + len.max(1)) as usize),
         ),
-        (Mask::Patches(set), Mask::Whole) => Some(patches(set, false, size)),
+        (Mask::Patches(set), Mask::Whole) => Some(patches(*set, false, size)),
         (Mask::Patches(set), Mask::Patches(empty))
             if set.grid == empty.grid && probe.baseline == reference.baseline =>
         {
-            Some(patches(set, true, size))
+            Some(patches(*set, true, size))
         }
         _ => None,
     }

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use super::target::Target;
 use crate::picture::Picture;
-use crate::probe::{Mask, Memory, Probe};
-use crate::report::{Album, Explanation, Heatmap, Sag, Statement, StatementKind};
+use crate::probe::{Answer, Mask, Memory, Probe, Renderer};
+use crate::report::{Album, Explanation, Heatmap, Sag, Statement, StatementKind, Unit};
 use crate::{Error, Progress, Result, Settings};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
@@ -24,12 +25,20 @@ pub(crate) struct Findings {
     pub statements: Vec<Statement>,
 }
 
+impl Findings {
+    /// `passes` does not count the one that classified the image.
+    pub fn of_map(heatmap: Heatmap, passes: usize) -> Self {
+        Self { passes: passes + 1, heatmap: Some(heatmap), ..Self::default() }
+    }
+}
+
 pub(crate) struct Job<'a, E> {
     pub memory: &'a Memory<E>,
     /// The result, but for the findings and the pictures.
     pub blank: Explanation,
-    /// The logarithm of the target's probability in the whole image.
-    pub log_target: f32,
+    pub target: Target,
+    /// The model's answer for the whole image.
+    pub whole: Answer,
     album: &'a Album,
     on_progress: &'a mut dyn FnMut(Progress),
     last_report: Option<Instant>,
@@ -40,10 +49,11 @@ impl<'a, E> Job<'a, E> {
         memory: &'a Memory<E>,
         album: &'a Album,
         blank: Explanation,
-        log_target: f32,
+        whole: Answer,
         on_progress: &'a mut dyn FnMut(Progress),
     ) -> Self {
-        Self { memory, blank, log_target, album, on_progress, last_report: None }
+        let target = Target::of(&blank);
+        Self { memory, blank, target, whole, album, on_progress, last_report: None }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -52,6 +62,17 @@ impl<'a, E> Job<'a, E> {
 
     pub fn picture(&self) -> &Picture {
         &self.album.input().picture
+    }
+
+    pub fn renderer(&self) -> &Renderer {
+        self.album.renderer()
+    }
+
+    /// The map of these values, which lie row by row in a grid of `[rows, columns]` over the image.
+    /// A grid coarser than the pixels is enlarged bilinearly.
+    pub fn heatmap(&self, shape: [usize; 2], values: &[f32], unit: Unit, signed: bool) -> Heatmap {
+        let Picture { width, height, .. } = *self.picture();
+        Heatmap::of_grid([height, width], shape, values, unit, signed)
     }
 
     /// The probe that hides what this mask hides, on the job's baseline.
@@ -73,6 +94,25 @@ impl<'a, E> Job<'a, E> {
         self.last_report = Some(Instant::now());
     }
 
+    /// Makes a heatmap on the way to this job's own result, which spends `before` and `after` passes
+    /// around it. Gives the map and its passes. Meanwhile this job's snapshots hold no findings.
+    pub async fn part(
+        &mut self,
+        settings: Settings,
+        before: usize,
+        after: usize,
+        method: impl AsyncFnOnce(&mut Job<'_, E>) -> Result<Findings>,
+    ) -> Result<(Heatmap, usize)> {
+        let (memory, album, whole) = (self.memory, self.album, self.whole.clone());
+        let blank = Explanation { method: settings.method, settings, ..self.blank.clone() };
+        let mut on_progress = |Progress { done, total, .. }| {
+            let findings = Findings { passes: before + done + 1, ..Findings::default() };
+            self.report(before + done, before + total + after, findings);
+        };
+        let findings = method(&mut Job::new(memory, album, blank, whole, &mut on_progress)).await?;
+        Ok((findings.heatmap.expect("a heatmap method gives a map"), findings.passes - 1))
+    }
+
     /// The result. A model that breaks down on hidden images is a finding, not a failure.
     pub fn finish(&self, outcome: Result<Findings>) -> Result<Explanation> {
         let findings = match outcome {
@@ -92,7 +132,11 @@ impl<'a, E> Job<'a, E> {
     fn explanation(&self, findings: Findings, complete: bool) -> Explanation {
         let Findings { passes, mut heatmap, sag, mut statements } = findings;
         let target = &self.blank.target;
-        let is_below = |limit| self.blank.method.takes_class() && target.probability < limit;
+        // Log-odds mean something as long as either class is in the running.
+        let classes = || [target].into_iter().chain(&self.blank.against);
+        let is_below = |limit| {
+            self.blank.method.takes_class() && classes().all(|class| class.probability < limit)
+        };
         if is_below(UNLIKELY) {
             statements.push(StatementKind::UnlikelyTarget.saying(format!(
                 "The model gives “{}” less than 0.1%, so nothing in this image is real evidence \
@@ -108,7 +152,17 @@ impl<'a, E> Job<'a, E> {
             );
         }
         if let Some(heatmap) = &mut heatmap {
-            heatmap.flat |= plain_image || is_below(NEGLIGIBLE);
+            if plain_image || is_below(NEGLIGIBLE) {
+                heatmap.flat = true;
+            } else if heatmap.flat && complete {
+                statements.push(StatementKind::FlatMap.saying(match heatmap.windows.is_empty() {
+                    true => "No region mattered more than any other to this method.",
+                    false => {
+                        "No region mattered: hiding any one window changed the model's answer \
+                              by less than 0.1%. A larger window may show more."
+                    }
+                }));
+            }
         }
         let pictures = self.album.pictures(self.settings().baseline);
         Explanation { passes, complete, statements, heatmap, sag, pictures, ..self.blank.clone() }

@@ -14,24 +14,27 @@ use super::job::{Findings, Job};
 use super::windows::Windows;
 use crate::Result;
 use crate::probe::{Answer, Augmentation, Evaluator, Mask, Probe, Readout};
+use crate::report::Unit;
 
 /// A direction counts if its singular value is at least this share of the largest.
 const MIN_SINGULAR_SHARE: f64 = 1e-3;
 
 pub(super) async fn subspace(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
-    let views = draw_views(job.settings().views, job.settings().seed);
+    let views = draw_views(job.settings().views.unwrap_or(8), job.settings().seed);
     let windows = Windows::new(job, views.len())?;
     let masks = [Mask::Whole].into_iter().chain(windows.rects.iter().map(|&r| Mask::Window(r)));
     let hidden: Vec<_> = masks.map(|mask| job.probe(mask)).collect();
     // View by view: a whole map is ready after each, and an engine can reuse a view's activations.
     let probes: Vec<_> = (views.iter())
-        .flat_map(|&augmentation| hidden.iter().map(move |&probe| Probe { augmentation, ..probe }))
+        .flat_map(|&augmentation| {
+            hidden.iter().map(move |probe| Probe { augmentation, ..probe.clone() })
+        })
         .collect();
 
     let findings = |spans: &Spans| {
-        let mut heatmap = windows.heatmap(&spans.scores(), false);
+        let mut heatmap = windows.heatmap(&spans.scores(), Unit::SubspaceDistance, false);
         heatmap.augmentations = views[..spans.views()].iter().flatten().copied().collect();
-        windows.findings(heatmap, spans.answers)
+        Findings::of_map(heatmap, spans.answers)
     };
     let mut spans = Spans::new(windows.rects.len(), views.len());
     let mut batches = job.memory.batches(&probes, Readout::Features);

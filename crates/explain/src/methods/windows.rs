@@ -1,11 +1,11 @@
 //! The sliding window that heatmaps share, and the map of its scores.
 
-use super::job::{Findings, Job};
+use super::job::Job;
 use crate::Result;
 use crate::error::ensure;
 use crate::picture::Picture;
 use crate::probe::Rect;
-use crate::report::{Heatmap, StatementKind, WindowScore};
+use crate::report::{Heatmap, Unit, WindowScore};
 use crate::settings::MAX_PASSES;
 
 /// Devices differ by up to 1e-4, so scores below this are no evidence.
@@ -58,17 +58,17 @@ impl Windows {
     }
 
     /// The map of the first windows' scores: each cell gets the mean over those that cover it.
-    pub fn heatmap(&self, scores: &[f32], signed: bool) -> Heatmap {
+    pub fn heatmap(&self, scores: &[f32], unit: Unit, signed: bool) -> Heatmap {
         let cells = |edges: &[u32], start: u32, length: u32| {
             edges.partition_point(|&edge| edge < start)
                 ..edges.partition_point(|&edge| edge < start + length)
         };
         let windows: Vec<_> = (self.rects.iter().zip(scores))
-            .map(|(&window, &score)| WindowScore { window, score })
+            .map(|(&window, &score)| WindowScore { window, score, angles: Vec::new() })
             .collect();
         let columns = self.x_edges.len() - 1;
         let mut tallies = vec![(0.0, 0.0); columns * (self.y_edges.len() - 1)];
-        for &WindowScore { window, score } in &windows {
+        for &WindowScore { window, score, .. } in &windows {
             let across = cells(&self.x_edges, window.x, window.width);
             for row in cells(&self.y_edges, window.y, window.height) {
                 for (sum, count) in &mut tallies[row * columns..][across.clone()] {
@@ -80,28 +80,9 @@ impl Windows {
         let values: Vec<_> = (tallies.into_iter())
             .map(|(sum, count)| (count > 0.0).then(|| (sum / count) as f32))
             .collect();
-        Heatmap {
-            x_edges: self.x_edges.clone(),
-            y_edges: self.y_edges.clone(),
-            scale: values.iter().flatten().fold(0.0, |scale, value| value.abs().max(scale)),
-            values,
-            signed,
-            flat: scores.iter().all(|score| score.abs() < FLAT),
-            windows,
-            augmentations: Vec::new(),
-        }
-    }
-
-    /// `passes` does not count the one that classified the image.
-    pub fn findings(&self, heatmap: Heatmap, passes: usize) -> Findings {
-        let mut statements = Vec::new();
-        if heatmap.flat && heatmap.windows.len() == self.rects.len() {
-            statements.push(StatementKind::FlatMap.saying(
-                "No region mattered: hiding any one window changed the model's answer by less than \
-                 0.1%. A larger window may show more.",
-            ));
-        }
-        Findings { passes: passes + 1, heatmap: Some(heatmap), sag: None, statements }
+        let edges = [self.y_edges.clone(), self.x_edges.clone()];
+        let flat = scores.iter().all(|score| score.abs() < FLAT);
+        Heatmap { flat, windows, ..Heatmap::of_cells(edges, values, unit, signed) }
     }
 }
 

@@ -21,6 +21,7 @@ pub struct Augmentation {
 /// saturation, contrast or sharpness by 1 ± 0.99, posterise to 2 bits, solarise every level.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Operation {
     Autocontrast,
     Equalise,

@@ -69,16 +69,17 @@ impl<E: Evaluator> Memory<E> {
             let (running, ended) = oneshot::channel();
             let ended = ended.shared();
             let (mut known, mut ours, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
-            for &probe in probes {
+            for probe in probes {
+                let key = (probe.clone(), readout);
                 let mut slots = self.slots.borrow_mut();
-                match slots.get(&(probe, readout)) {
+                match slots.get(&key) {
                     Some(Slot::Known(answer)) => known.push(answer.clone()),
                     Some(Slot::Asked(call)) if call.clone().now_or_never().is_none() => {
                         theirs.push(call.clone());
                     }
                     _ => {
-                        slots.insert((probe, readout), Slot::Asked(ended.clone()));
-                        ours.push(probe);
+                        slots.insert(key, Slot::Asked(ended.clone()));
+                        ours.push(probe.clone());
                     }
                 }
             }
@@ -120,7 +121,7 @@ impl<E: Evaluator> Memory<E> {
         let answers = self.evaluator.evaluate(probes, readout).await?;
         ensure!(answers.len() == probes.len(), Device, "The device left some images unanswered.");
         self.passes.set(self.passes.get() + probes.len());
-        for (&probe, mut values) in probes.iter().zip(answers) {
+        for (probe, mut values) in probes.iter().zip(answers) {
             let length = self.lengths[readout as usize].replace(Some(values.len()));
             ensure!(
                 !values.is_empty() && length.is_none_or(|length| length == values.len()),
@@ -131,7 +132,7 @@ impl<E: Evaluator> Memory<E> {
             if readout == Readout::Logits {
                 log_softmax(&mut values);
             }
-            self.slots.borrow_mut().insert((probe, readout), Slot::Known(Rc::new(values)));
+            self.slots.borrow_mut().insert((probe.clone(), readout), Slot::Known(Rc::new(values)));
         }
         Ok(())
     }

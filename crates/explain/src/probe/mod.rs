@@ -15,7 +15,7 @@ pub use augmentation::{Augmentation, Operation};
 pub use baseline::Baseline;
 pub use evaluator::{Evaluator, Readout};
 pub use gradient::{Derivative, Gradient, PASSES_PER_GRADIENT, Site};
-pub use mask::{Mask, Rect};
+pub use mask::{Mask, PixelSet, Rect, SoftMask};
 pub(crate) use memory::{Answer, Memory};
 pub use patches::PatchSet;
 pub use render::Renderer;
@@ -24,7 +24,7 @@ pub use transform::Transform;
 use serde::{Deserialize, Serialize};
 
 /// One variation of an image: hide what the mask hides, then augment.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Probe {
     pub mask: Mask,
     pub baseline: Baseline,

@@ -4,6 +4,8 @@ use std::ops::{BitAnd, BitOr, Sub};
 
 use serde::{Deserialize, Serialize};
 
+use crate::grid::{Alignment, Enlargement};
+
 /// Some of the patches of a square grid. Patch `grid × row + column` is that bit of `bits`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PatchSet {
@@ -60,24 +62,10 @@ impl PatchSet {
     /// The mask's value at each pixel, row by row. Along an axis, patch `i` peaks at pixel
     /// `i·(side − 1)/(grid − 1)` and fades to nothing at its neighbours' peaks.
     pub fn weights(self, width: u32, height: u32) -> Vec<f32> {
-        let between = |pixel: u32, side_px: u32| {
-            let position = (pixel * u32::from(self.grid - 1)) as f32 / (side_px - 1).max(1) as f32;
-            let before = (position as u8).min(self.grid - 2);
-            (before, position - f32::from(before))
-        };
-        let mix = |from: f32, to: f32, share: f32| from + share * (to - from);
-        let widen = |row: u8| -> Vec<f32> {
-            let kept = |column| f32::from(self.contains(row * self.grid + column));
-            let columns = (0..width).map(|x| between(x, width));
-            columns.map(|(left, share)| mix(kept(left), kept(left + 1), share)).collect()
-        };
-        let rows: Vec<_> = (0..self.grid).map(widen).collect();
-        let mut weights = Vec::with_capacity((width * height) as usize);
-        for (top, share) in (0..height).map(|y| between(y, height)) {
-            let pairs = rows[usize::from(top)].iter().zip(&rows[usize::from(top) + 1]);
-            weights.extend(pairs.map(|(&above, &below)| mix(above, below, share)));
-        }
-        weights
+        let grid = usize::from(self.grid);
+        let cells: Vec<f32> =
+            (0..grid * grid).map(|patch| self.contains(patch as u8).into()).collect();
+        Enlargement::new([grid; 2], [height, width], Alignment::Corners).apply(&cells)
     }
 
     fn combine(self, other: Self, words: impl Fn(u32, u32) -> u32) -> Self {

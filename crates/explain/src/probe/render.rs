@@ -80,8 +80,8 @@ impl Renderer {
             Mask::Window(window) => {
                 window.rows(width).for_each(|row| pixels[row.clone()].copy_from_slice(&under[row]));
             }
-            Mask::Patches(set) => {
-                let weights = set.weights(width, height);
+            _ => {
+                let weights = probe.mask.weights(width, height);
                 for ((rgb, under), kept) in pixels.iter_mut().zip(under).zip(weights) {
                     *rgb = std::array::from_fn(|c| kept * rgb[c] + (1.0 - kept) * under[c]);
                 }

@@ -21,6 +21,10 @@ impl Album {
         Self { renderer: Renderer::new(input), input_url, baseline_urls }
     }
 
+    pub fn renderer(&self) -> &Renderer {
+        &self.renderer
+    }
+
     pub fn input(&self) -> &Input {
         self.renderer.input()
     }

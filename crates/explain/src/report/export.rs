@@ -11,7 +11,7 @@ const OPACITY: f32 = 0.65;
 impl Heatmap {
     /// NumPy's format: float32, height × width of the model's input.
     pub fn to_npy(&self) -> Vec<u8> {
-        let shape = [&self.y_edges, &self.x_edges].map(|edges| edges[edges.len() - 1].into());
+        let shape = self.size_px().map(u64::from);
         let mut npy = Vec::new();
         let options = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut npy);
         let written = options.begin_nd().and_then(|mut writer| {
@@ -28,7 +28,9 @@ impl Heatmap {
         let values = self.pixels();
         Picture::from_fn(input.width, input.height, |x, y| {
             let under = grey(input.pixel(x, y));
-            let share = f64::from(values[(y * input.width + x) as usize] / self.scale);
+            let share = f64::from(
+                (values[(y * input.width + x) as usize] - self.floor) / (self.scale - self.floor),
+            );
             if self.flat || share.is_nan() {
                 return [under; 3];
             }

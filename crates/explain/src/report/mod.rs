@@ -3,12 +3,14 @@
 mod album;
 mod export;
 mod heatmap;
+mod metrics;
 mod sag;
 mod saved;
 mod statement;
 
 pub(crate) use album::Album;
-pub use heatmap::{Heatmap, WindowScore};
+pub use heatmap::{Heatmap, Unit, WindowScore};
+pub use metrics::Metrics;
 pub use sag::{Sag, SagEdge, SagNode, ScoredSet};
 pub use statement::{Statement, StatementKind};
 
@@ -17,6 +19,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+pub use crate::grid::Alignment;
 use crate::picture::Preprocessing;
 use crate::{Method, Settings};
 
@@ -30,20 +33,27 @@ pub struct Explanation {
     pub version: u32,
     pub method: Method,
     pub model: ModelUsed,
-    /// The class explained. The subspace method takes no class, and only records it.
+    /// The class explained. The maps of features take no class, but their metrics do.
     pub target: Prediction,
+    /// The class that the target is set against. Scores are then the two classes' log-odds, and
+    /// the probabilities in a result are the target's share of the two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<Prediction>,
     /// The five likeliest classes.
     pub top: Vec<Prediction>,
     /// How many images this result rests on, whether just run through the model or remembered.
     pub passes: usize,
     /// False in a snapshot of a job that has more to do.
     pub complete: bool,
-    /// As given, with the class, the window and the stride filled in.
+    /// As given, with the classes and the method's defaults filled in.
     pub settings: Settings,
     /// What a reader must know to take the result rightly. Usually nothing.
     pub statements: Vec<Statement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub heatmap: Option<Heatmap>,
+    /// On request, for a heatmap that is not flat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metrics: Option<Metrics>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sag: Option<Sag>,
     pub pictures: Pictures,

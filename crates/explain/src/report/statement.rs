@@ -18,7 +18,7 @@ pub enum StatementKind {
     UnlikelyTarget,
     /// The model answered a hidden image with NaN or infinity, so there is no map or graph.
     NotFinite,
-    /// No window changed the answer.
+    /// The map is the same everywhere, or no mask changed the answer.
     FlatMap,
     /// The fully hidden image is sufficient, so there is no graph.
     HiddenSuffices,

@@ -105,7 +105,7 @@ fn windows_that_cannot_work_are_refused() {
         let outcome = Fake::toy().try_explain(&windows(Method::Occlusion, window, stride));
         assert!(matches!(outcome, Err(Error::Settings(_))));
     }
-    let endless = Settings { views: 64, ..windows(Method::Subspace, 2, 1) };
+    let endless = Settings { views: Some(64), ..windows(Method::Subspace, 2, 1) };
     assert!(matches!(Fake::toy().try_explain(&endless), Err(Error::TooLarge(_))));
 }
 
@@ -135,7 +135,7 @@ fn a_map_without_meaning_is_flat_and_says_why() {
 
 #[test]
 fn nan_gives_a_statement_and_no_result() {
-    let fragile = Fake::new(toy_input(), |probe, readout| match (probe.mask, readout) {
+    let fragile = Fake::new(toy_input(), |probe, readout| match (&probe.mask, readout) {
         (Mask::Whole, Readout::Logits) => vec![1.0, 0.0],
         _ => vec![f32::NAN, 0.0],
     });

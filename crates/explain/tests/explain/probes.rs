@@ -22,8 +22,11 @@ fn each_augmentation_agrees_with_torchvisions() {
     assert!(Operation::ALL.iter().all(|&all| cases.iter().any(|case| case.operation == all)));
 
     for (case, theirs) in cases.into_iter().zip(sheet.rgb.chunks(44 * 36 * 3)) {
-        let ours =
-            renderer.picture(&Probe { mask, baseline: Baseline::Mean, augmentation: Some(case) });
+        let ours = renderer.picture(&Probe {
+            mask: mask.clone(),
+            baseline: Baseline::Mean,
+            augmentation: Some(case),
+        });
         let errors = ours.rgb.iter().zip(theirs).map(|(ours, &theirs)| ours.abs_diff(theirs));
         let errors: Vec<_> = errors.filter(|&error| error > 0).collect();
         // Pillow blends in floats, which can fall just short of a whole level.
@@ -41,7 +44,11 @@ fn patches_and_baselines_agree_with_pytorchs() {
     let renderer = Renderer::new(toy_input());
     let mask = Mask::Patches(PatchSet::new(5, [0, 7, 8, 24]));
     for (baseline, name) in BASELINES {
-        let ours = toy_features(&renderer.render(&Probe { mask, baseline, augmentation: None }));
+        let ours = toy_features(&renderer.render(&Probe {
+            mask: mask.clone(),
+            baseline,
+            augmentation: None,
+        }));
         assert_close(&ours, &expected::<Vec<f32>>(&format!("/patches/{name}")), 1e-4);
     }
 }

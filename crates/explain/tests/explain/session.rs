@@ -79,7 +79,7 @@ fn jobs_side_by_side_share_their_passes() {
 #[test]
 fn stopping_keeps_the_scores_and_leaves_a_usable_snapshot() {
     for of in [Method::Occlusion, Method::Subspace] {
-        let (toy, settings) = (Fake::toy(), Settings { views: 2, ..method(of) });
+        let (toy, settings) = (Fake::toy(), Settings { views: Some(2), ..method(of) });
         let session = toy.session();
         let latest = Cell::new(None);
         let mut job =

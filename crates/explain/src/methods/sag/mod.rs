@@ -35,6 +35,9 @@ pub(super) async fn refine(
     let mut explorer = Explorer::new(job, Some(sag), Budget::new(None, None))?;
     let settings = explorer.job.settings();
     match *refinement {
+        Refinement::Measure { .. } => {
+            return Err(crate::Error::Settings("Only a heatmap has metrics.".into()));
+        }
         Refinement::SearchFurther { passes, seconds } => {
             Settings { passes, seconds, ..settings.clone() }.validate()?;
             explorer.budget = Budget::new(passes, seconds);

@@ -1,0 +1,99 @@
+//! Refusing settings that cannot work.
+
+use super::{MAX_PASSES, Method, Settings};
+use crate::error::ensure;
+use crate::probe::PatchSet;
+use crate::{Error, Result};
+
+const MAX_VIEWS: usize = 64;
+const MAX_CELLS: usize = 64;
+const MAX_STEPS: usize = 1024;
+
+impl Settings {
+    /// Refuses what is wrong whatever the model and the image.
+    pub fn validate(&self) -> Result<()> {
+        let grid = self.grid;
+        ensure!(
+            self.window != Some(0) && self.stride != Some(0),
+            Settings,
+            "The window and the stride must be at least 1 px."
+        );
+        self.validate_counts()?;
+        self.validate_composition()?;
+        ensure!((2..=16).contains(&grid), Settings, "The grid must be from 2 to 16, not {grid}.");
+        ensure!(
+            self.passes.is_none_or(|passes| (1..=MAX_PASSES).contains(&passes)),
+            Settings,
+            "The budget must be from 1 to {MAX_PASSES} passes."
+        );
+        ensure!(
+            self.seconds.is_none_or(|seconds| seconds > 0.0 && seconds.is_finite()),
+            Settings,
+            "The budget in seconds must be a number above zero."
+        );
+        let forbidden = self.patch_set(&self.forbid)?;
+        if let Some(patch) = (self.patch_set(&self.require)? & forbidden).iter().next() {
+            let message = format!("Patch {patch} cannot be both required and forbidden.");
+            return Err(Error::Settings(message));
+        }
+        Ok(())
+    }
+
+    fn validate_counts(&self) -> Result<()> {
+        for (count, allowed, what) in [
+            (self.views, 1..=MAX_VIEWS, "views"),
+            (self.dimension, 1..=MAX_VIEWS, "dimensions"),
+            (self.angles, 1..=MAX_VIEWS, "angles"),
+            (self.masks, 1..=MAX_PASSES, "masks"),
+            (self.cells, 2..=MAX_CELLS, "cells along a side"),
+            (self.steps, 1..=MAX_STEPS, "steps"),
+            (self.iterations, 1..=MAX_STEPS, "iterations"),
+            (self.metric_steps, 1..=MAX_STEPS, "steps for the metrics"),
+        ] {
+            let (least, most) = (*allowed.start(), *allowed.end());
+            let count = count.unwrap_or(least);
+            ensure!(
+                allowed.contains(&count),
+                Settings,
+                "There must be from {least} to {most} {what}, not {count}."
+            );
+        }
+        Ok(())
+    }
+
+    fn validate_composition(&self) -> Result<()> {
+        let parts = &self.compose;
+        ensure!(
+            parts.is_empty() || matches!(self.method, Method::Composition | Method::Sag),
+            Settings,
+            "To compose maps, set “method” to “composition”."
+        );
+        ensure!(
+            parts.len() >= 2 || self.method != Method::Composition,
+            Settings,
+            "A composition needs at least two heatmap methods in “compose”."
+        );
+        for (index, part) in parts.iter().enumerate() {
+            ensure!(
+                !matches!(part, Method::Sag | Method::Composition)
+                    && !parts[..index].contains(part),
+                Settings,
+                "“compose” takes heatmap methods, each once, and neither “sag” nor “composition”."
+            );
+        }
+        Ok(())
+    }
+
+    /// These patches as a set, if they are all on the grid.
+    pub(crate) fn patch_set(&self, patches: &[u8]) -> Result<PatchSet> {
+        let (grid, last) = (self.grid, u16::from(self.grid).pow(2) - 1);
+        for &patch in patches {
+            ensure!(
+                u16::from(patch) <= last,
+                Settings,
+                "There is no patch {patch}: a {grid}×{grid} grid has patches 0 to {last}."
+            );
+        }
+        Ok(PatchSet::new(grid, patches.iter().copied()))
+    }
+}

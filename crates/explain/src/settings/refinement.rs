@@ -1,0 +1,30 @@
+//! Taking a result further.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use crate::probe::Baseline;
+
+/// Something more to ask of an explanation. All but `measure` are for structured attention graphs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(tag = "action", rename_all = "kebab-case")]
+pub enum Refinement {
+    /// Gives a heatmap its metrics. What is left out is as in the explanation's settings.
+    Measure {
+        #[tsify(optional)]
+        steps: Option<usize>,
+        #[tsify(optional)]
+        baseline: Option<Baseline>,
+    },
+    /// Goes on from what is known, with a fresh budget.
+    SearchFurther {
+        #[tsify(optional)]
+        passes: Option<usize>,
+        #[tsify(optional)]
+        seconds: Option<f32>,
+    },
+    /// Shows all the children of this node.
+    Expand { patches: Vec<u8> },
+    /// Scores a set of the user's own. If it is a sufficient part of a root, it replaces that root.
+    Score { patches: Vec<u8> },
+}
