@@ -2,13 +2,13 @@
 
 use std::{ops::Range, sync::Arc, time::Duration};
 
-use burn::tensor::{Device, Int, Tensor};
+use burn::tensor::{Device, Int, Tensor, TensorData};
 use futures::future::LocalBoxFuture;
 use keyhole_explain::{
     Result,
     probe::{Probe, Renderer, Transform},
 };
-use keyhole_kernels::{Geometry, Tile};
+use keyhole_kernels::{Activation, Geometry, Tile};
 
 use super::{
     batch::{Batch, Dims, RANK},
@@ -16,7 +16,7 @@ use super::{
 };
 
 /// One step of a Plan, with its weights on the device.
-pub type Layer = Box<dyn Fn(Launch) -> Batch + Send + Sync>;
+pub type Layer = Arc<dyn Fn(Launch) -> Batch + Send + Sync>;
 
 /// Draws probes of one image, given their transforms, into the launch's target tiles.
 pub type Painter = Box<dyn Fn(&[Probe], &[Option<Transform>], Launch) -> Batch + Send + Sync>;
@@ -60,9 +60,39 @@ pub struct Launch<'a> {
     /// Which of them are the first input's, and which the result's.
     pub source: Range<usize>,
     pub target: Range<usize>,
+    /// Leaves out a convolution's gate, residual and activation, for autodiff to apply.
+    pub bare: bool,
+}
+
+/// Calls a layer on whole images. `dims` are the result's.
+pub fn launch_whole(layer: &Layer, inputs: Vec<Batch>, dims: Dims, bare: bool) -> Batch {
+    let (images, first) = (dims[0], inputs.first().map_or(dims, Batch::dims));
+    let whole = |[.., height, width, _]: Dims| {
+        let size = [height as u32, width as u32];
+        (0..images as u32).map(move |at| Tile {
+            start: at * size[0] * size[1],
+            origin: [0; 2],
+            size,
+        })
+    };
+    let tiles: Vec<Tile> = whole(first).chain(whole(dims)).collect();
+    let device = inputs.first().map_or_else(Device::flex, Batch::device);
+    let (source, target) = (0..images, images..2 * images);
+    let device_tiles = &upload_tiles(&tiles, &device);
+    layer(Launch { inputs, dims, tiles: &tiles, device_tiles, source, target, bare })
+}
+
+pub fn upload_tiles(tiles: &[Tile], device: &Device) -> Tensor<1, Int> {
+    let words: &[i32] = bytemuck::cast_slice(tiles);
+    Tensor::from_data(TensorData::new(words.to_vec(), [words.len()]), device)
 }
 
 impl Launch<'_> {
+    /// What to apply, of the activation that is fused into the layer.
+    pub fn activation(&self, fused: Activation) -> Activation {
+        if self.bare { Activation::Identity } else { fused }
+    }
+
     pub fn geometry(&self) -> Geometry<'_> {
         Geometry {
             source: &self.tiles[self.source.clone()],

@@ -5,7 +5,7 @@
 
 use burn::tensor::{Device, Tensor, TensorData};
 use keyhole_explain::{Error, Result};
-use keyhole_model::graph::{Array, MAX_RANK};
+use keyhole_model::graph::MAX_RANK;
 
 pub const RANK: usize = MAX_RANK + 1;
 
@@ -25,11 +25,6 @@ pub fn len(dims: &[usize]) -> usize {
 
 pub fn upload(values: Vec<f32>, dims: Dims, device: &Device) -> Batch {
     Tensor::from_data(TensorData::new(values, dims), device)
-}
-
-/// A batch of one, which broadcasts over any number of images.
-pub fn constant(array: &Array, device: &Device) -> Batch {
-    upload(array.data.to_vec(), dims(1, &array.shape), device)
 }
 
 /// Starts the download at once, and gives one vector per image.

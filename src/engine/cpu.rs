@@ -38,14 +38,16 @@ impl Backend for Cpu {
 
     fn layer(&self, kernel: Kernel, _: &[usize]) -> Layer {
         match kernel {
-            Kernel::Conv(FusedConv { spec, weight, bias, gate, residual }) => {
+            Kernel::Conv(FusedConv { spec, weight, bias, gate, residual, .. }) => {
                 let conv = kernels::Conv::new(spec, &weight.data, &bias);
                 layer(move |launch, inputs, output| {
-                    let gate = gate.then(|| inputs[1]);
-                    let residual = residual.then(|| inputs[inputs.len() - 1]);
+                    let gate = (gate && !launch.bare).then(|| inputs[1]);
+                    let residual = (residual && !launch.bare).then(|| inputs[inputs.len() - 1]);
+                    let operands = Operands { input: inputs[0], gate, residual };
                     conv.run(
                         launch.geometry(),
-                        Operands { input: inputs[0], gate, residual },
+                        operands,
+                        launch.activation(spec.activation),
                         output,
                     );
                 })
@@ -57,7 +59,7 @@ impl Backend for Cpu {
                 };
                 pool(&window, launch.channels(), launch.geometry(), inputs[0], output);
             }),
-            Kernel::MatMul => Box::new(|launch| {
+            Kernel::MatMul => Arc::new(|launch| {
                 let (launch, sizes) = launch.matrices();
                 on_slices(&launch, |inputs, output| {
                     kernels::matmul(sizes, inputs[0], inputs[1], output)
@@ -108,7 +110,7 @@ impl Backend for Cpu {
 }
 
 fn layer(kernel: impl Fn(&Launch, &[&[f32]], &mut [f32]) + Send + Sync + 'static) -> Layer {
-    Box::new(move |launch| on_slices(&launch, |inputs, output| kernel(&launch, inputs, output)))
+    Arc::new(move |launch| on_slices(&launch, |inputs, output| kernel(&launch, inputs, output)))
 }
 
 /// Hands the kernel its inputs' numbers, and zeros to write its result over.

@@ -7,6 +7,7 @@ mod batch;
 mod cpu;
 mod device;
 mod gpu;
+mod gradient;
 mod pace;
 mod plain;
 mod plan;
@@ -24,7 +25,7 @@ use std::sync::Arc;
 use keyhole_explain::{Error, Result, picture::Input, probe::Readout};
 use keyhole_model::graph::Graph;
 
-use self::{pace::Pace, plain::Plain, plan::Plan, program::Program};
+use self::{batch::Batch, pace::Pace, plain::Plain, plan::Plan, program::Program};
 
 /// A model on a device. Clones share the weights.
 #[derive(Clone)]
@@ -86,6 +87,23 @@ impl Engine {
             Path::Plain(plain) => plain.run(images, readout),
         };
         self.0.device.download(vec![result]).await
+    }
+
+    /// Cuts the items into batches of at most `size`. Natively, every core takes batches of its own.
+    fn spread<T: Sync>(
+        &self,
+        items: &[T],
+        size: usize,
+        submit: impl Fn(&[T]) -> Vec<Batch> + Sync + Send,
+    ) -> Vec<Batch> {
+        #[cfg(not(target_arch = "wasm32"))]
+        if self.0.device.info().kind == DeviceKind::Cpu {
+            use rayon::prelude::*;
+            let share = items.len().div_ceil(rayon::current_num_threads());
+            let size = share.clamp(1, size.min(pace::CORE_BATCH));
+            return items.par_chunks(size).flat_map_iter(submit).collect();
+        }
+        items.chunks(size).flat_map(submit).collect()
     }
 
     fn wrong_input(&self, given: &str) -> Error {

@@ -1,15 +1,19 @@
 //! A Plan on a device, and the running of a Schedule on it.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use burn::tensor::{Int, Tensor, TensorData};
+use burn::{
+    backend::Dispatch,
+    tensor::{Int, Tensor},
+};
 use keyhole_explain::{Result, probe::Readout};
 use keyhole_model::graph::Value;
 
 use super::{
     Device,
-    backend::{Launch, Layer},
+    backend::{Launch, Layer, upload_tiles},
     batch::{self, Batch},
+    gradient::Tracer,
     plain,
     plan::{Plan, Step, Work},
     reuse::{self, Action, Outline, References, Region, Schedule},
@@ -30,24 +34,28 @@ pub struct Program {
     /// A batch whose largest value would exceed this is run in parts.
     pub batch_bytes: u64,
     pub references: References,
+    pub tracer: Tracer,
 }
 
 impl Program {
-    /// Takes the plan, so that each step's weights are freed as soon as they are packed.
     pub fn new(plan: Plan, device: &Device) -> Result<Self> {
         let backend = device.backend();
         for step in &plan.steps {
             backend.check_fits(&step.name, 4 * batch::len(&step.shape) as u64)?;
         }
-        let layer = |Step { work, shape, .. }| -> Layer {
-            match work {
-                Work::Kernel(kernel) => backend.layer(kernel, &shape),
+        let layer = |Step { work, shape, .. }: &Step| -> Layer {
+            match work.clone() {
+                Work::Kernel(kernel) => backend.layer(kernel, shape),
                 Work::Basic(op) => {
-                    let function = plain::basic(op, shape, device.burn());
-                    Box::new(move |launch| function(launch.inputs))
+                    let function = plain::basic::<Dispatch>(op, shape.clone(), device.burn());
+                    Arc::new(move |launch| {
+                        let inputs = launch.inputs.into_iter().map(Batch::into_dispatch);
+                        Batch::from_dispatch(function(inputs.collect()))
+                    })
                 }
             }
         };
+        let layers: Vec<Layer> = plan.steps[1..].iter().map(layer).collect();
         Ok(Self {
             device: device.clone(),
             outline: Outline::of(&plan),
@@ -56,7 +64,8 @@ impl Program {
             logits: plan.logits,
             batch_bytes: backend.batch_bytes(plan.steps.iter().map(Step::weight_bytes).sum()),
             references: References::default(),
-            layers: plan.steps.into_iter().skip(1).map(layer).collect(),
+            tracer: Tracer::new(plan.steps, &layers, plan.logits, device),
+            layers,
         })
     }
 
@@ -89,9 +98,7 @@ impl Program {
         reference: &'a Maps,
         paint: &'a dyn Fn(Launch) -> Batch,
     ) -> Run<'a> {
-        let words: &[i32] = bytemuck::cast_slice(&schedule.tiles);
-        let tiles =
-            Tensor::from_data(TensorData::new(words.to_vec(), [words.len()]), self.device.burn());
+        let tiles = upload_tiles(&schedule.tiles, self.device.burn());
         let mut readers = vec![0; schedule.calls.len()];
         for &call in schedule.calls.iter().flat_map(|call| &call.inputs).chain(&schedule.results) {
             readers[call] += 1;
@@ -131,6 +138,7 @@ impl Run<'_> {
             device_tiles: &self.tiles,
             source: call.source.clone(),
             target: call.target.clone(),
+            bare: false,
         };
         match call.action {
             Action::Compute(0) => (self.paint)(launch),

@@ -8,7 +8,7 @@ use std::sync::{
 use keyhole_explain::{
     Result,
     picture::Input,
-    probe::{Evaluator, Probe, Readout, Renderer, Transform},
+    probe::{Derivative, Evaluator, Gradient, Probe, Readout, Renderer, Transform},
 };
 use keyhole_model::graph::Value;
 use web_time::Instant;
@@ -139,23 +139,6 @@ impl Subject {
         };
         values.iter().copied().zip(self.run(program, &part)).collect()
     }
-
-    /// Natively, every core takes batches of its own.
-    fn submit_all(&self, probes: &[Probe], readout: Readout) -> Vec<Batch> {
-        #[cfg(not(target_arch = "wasm32"))]
-        if self.engine.0.device.info().kind == super::DeviceKind::Cpu {
-            use rayon::prelude::*;
-            let size = probes
-                .len()
-                .div_ceil(rayon::current_num_threads())
-                .clamp(1, super::pace::CORE_BATCH);
-            return probes
-                .par_chunks(size)
-                .flat_map_iter(|batch| self.submit(batch, readout))
-                .collect();
-        }
-        probes.chunks(self.batch_size()).flat_map(|batch| self.submit(batch, readout)).collect()
-    }
 }
 
 /// Schedules for consecutive runs of the regions, each with the length of its run.
@@ -178,9 +161,15 @@ fn fitting_schedules(
 impl Evaluator for Subject {
     async fn evaluate(&self, probes: &[Probe], readout: Readout) -> Result<Vec<Vec<f32>>> {
         let start = Instant::now();
-        let answers = self.engine.0.device.download(self.submit_all(probes, readout)).await?;
+        let batches =
+            self.engine.spread(probes, self.batch_size(), |batch| self.submit(batch, readout));
+        let answers = self.engine.0.device.download(batches).await?;
         self.engine.0.pace.record(probes.len(), start.elapsed());
         Ok(answers)
+    }
+
+    async fn differentiate(&self, images: &[Vec<f32>], of: Derivative) -> Result<Vec<Gradient>> {
+        self.engine.differentiate(images, of).await
     }
 
     fn batch_size(&self) -> usize {

@@ -1,6 +1,7 @@
 //! The fast path against its plain twin, on both devices. The twin runs on the CPU, and is itself
 //! compared with PyTorch by the model tests.
 
+mod gradients;
 mod networks;
 
 use std::sync::LazyLock;
@@ -86,21 +87,24 @@ fn assert_twins_agree(
     }
 }
 
+/// A few blocks on an odd shape, and their names.
+fn random_network(seed: u64, rng: &mut ChaCha8Rng) -> (String, Graph) {
+    let shape =
+        [*[1, 3, 3].choose(rng).unwrap(), rng.random_range(24..64), rng.random_range(24..64)];
+    let mut blocks = vec![seed as usize % BLOCKS.len()];
+    blocks.extend((0..rng.random_range(0..3)).map(|_| rng.random_range(0..BLOCKS.len())));
+    let case = format!(
+        "seed {seed}, {:?}",
+        blocks.iter().map(|&block| BLOCKS[block].0).collect::<Vec<_>>()
+    );
+    (case, Network::new(seed, shape).of_blocks(&blocks))
+}
+
 fn random_networks_agree(device: &Device, seeds: std::ops::Range<u64>) {
     for seed in seeds {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let shape = [
-            *[1, 3, 3].choose(&mut rng).unwrap(),
-            rng.random_range(24..64),
-            rng.random_range(24..64),
-        ];
-        let mut blocks = vec![seed as usize % BLOCKS.len()];
-        blocks.extend((0..rng.random_range(0..3)).map(|_| rng.random_range(0..BLOCKS.len())));
-        let case = format!(
-            "seed {seed}, {:?}",
-            blocks.iter().map(|&block| BLOCKS[block].0).collect::<Vec<_>>()
-        );
-
+        let (case, graph) = random_network(seed, &mut rng);
+        let shape = graph.input_shape();
         let baseline = *BASELINES.choose(&mut rng).unwrap();
         let batches = [
             vec![Probe::default()],
@@ -108,7 +112,6 @@ fn random_networks_agree(device: &Device, seeds: std::ops::Range<u64>) {
             probes(patch_sets(&mut rng, seed % 2 == 0), baseline, None),
             probes(windows(&mut rng, shape), baseline, None),
         ];
-        let graph = Network::new(seed, shape).of_blocks(&blocks);
         assert_twins_agree(&case, &graph, device, &noise(&mut rng, shape), &batches);
     }
 }

@@ -109,8 +109,14 @@ impl Conv {
     }
 
     /// `geometry` is read only if the convolution has a window.
-    pub fn run(&self, geometry: Geometry, operands: Operands, output: &mut [f32]) {
-        let spec = &self.spec;
+    pub fn run(
+        &self,
+        geometry: Geometry,
+        operands: Operands,
+        activation: Activation,
+        output: &mut [f32],
+    ) {
+        let spec = &ConvSpec { activation, ..self.spec };
         dispatch!(Level::new(), simd => match &self.weights {
             Weights::Depthwise(rows) => depthwise(simd, spec, rows, geometry, operands, output),
             Weights::Dense(groups) if winograd::pays(spec, geometry) => {

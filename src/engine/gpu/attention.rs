@@ -1,5 +1,7 @@
 //! Multi-head attention with a running softmax, so that the scores are never stored.
 
+use std::sync::Arc;
+
 use cubecl::prelude::*;
 use keyhole_kernels::Attention;
 use keyhole_model::graph::Array as Weights;
@@ -15,7 +17,7 @@ pub fn layer(context: Context, spec: Attention, bias: Option<&Weights>) -> Layer
     let bias = bias.map(|bias| context.upload(bias.data.to_vec()));
     let biased_heads = bias.as_ref().map_or(0, |bias| bias.len / (tokens * tokens));
     let lanes = lanes(depth);
-    Box::new(move |launch| {
+    Arc::new(move |launch| {
         let [queries, keys, values] = [0, 1, 2].map(|input| Buffer::of(&launch.inputs[input]));
         // SAFETY: the kernel checks its head and its query, and reads that head's tokens.
         context.fill(launch.dims, |output| unsafe {

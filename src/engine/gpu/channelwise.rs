@@ -1,5 +1,7 @@
 //! Windows that treat each channel on its own: depthwise convolutions and pools.
 
+use std::sync::Arc;
+
 use cubecl::prelude::*;
 use keyhole_kernels::{Activation, Window};
 use keyhole_model::graph::PoolKind;
@@ -37,7 +39,7 @@ fn layer(
     weights: Option<Buffer>,
     activation: Activation,
 ) -> Layer {
-    Box::new(move |launch| {
+    Arc::new(move |launch| {
         let inputs: Vec<Buffer> = launch.inputs.iter().map(Buffer::of).collect();
         let lanes = lanes(launch.channels());
         let vectors = launch.channels() / lanes;
@@ -59,7 +61,7 @@ fn layer(
                 down,
                 across,
                 vectors,
-                finish(activation, inputs.len() > 1),
+                finish(launch.activation(activation), inputs.len() > 1),
                 fold,
             );
         })

@@ -3,6 +3,8 @@
 //! Only unusual ONNX models have them outside attention, so this is simple rather than tuned.
 //! burn's own would add a seventh to the size of the wasm.
 
+use std::sync::Arc;
+
 use cubecl::prelude::*;
 
 use super::buffer::{Buffer, Context, cubes, lanes};
@@ -11,7 +13,7 @@ use crate::engine::backend::Layer;
 const UNITS: usize = 128;
 
 pub fn layer(context: Context) -> Layer {
-    Box::new(move |launch| {
+    Arc::new(move |launch| {
         let (launch, [rows, depth, columns]) = launch.matrices();
         let lanes = lanes(columns);
         let [left, right] = [0, 1].map(|input| Buffer::of(&launch.inputs[input]));

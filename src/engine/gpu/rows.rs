@@ -1,5 +1,7 @@
 //! Kernels on a matrix of rows: layer normalisation, and the mean of each image's rows.
 
+use std::sync::Arc;
+
 use cubecl::prelude::*;
 
 use super::buffer::{Buffer, Context, cubes, lanes};
@@ -15,7 +17,7 @@ fn cube_dim() -> CubeDim {
 
 pub fn mean(context: Context, rows: usize, width: usize) -> Layer {
     let lanes = lanes(width);
-    Box::new(move |launch| {
+    Arc::new(move |launch| {
         let input = Buffer::of(&launch.inputs[0]).arg(lanes);
         // SAFETY: the kernel checks its output against `outputs`, and reads that output's rows.
         context.fill(launch.dims, |output| unsafe {
@@ -67,7 +69,7 @@ fn average<N: Size>(
 pub fn layer_norm(context: Context, weight: &[f32], bias: &[f32], epsilon: f32) -> Layer {
     let (width, lanes) = (weight.len(), lanes(weight.len()));
     let affine = context.upload([weight, bias].concat());
-    Box::new(move |launch| {
+    Arc::new(move |launch| {
         let (input, affine) = (Buffer::of(&launch.inputs[0]).arg(lanes), affine.arg(lanes));
         // SAFETY: the kernel stays within `rows` rows.
         context.fill(launch.dims, |output| unsafe {

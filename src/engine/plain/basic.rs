@@ -1,43 +1,46 @@
-//! The operations that have no kernel of ours. The fast path uses these too.
+//! The operations that have no kernel of ours. The fast path uses these too, and so do gradients.
 
-use burn::tensor::{Device, Int, Tensor, TensorData, activation};
+use burn::{
+    backend::{TensorMetadata, get_or_init_device_settings, tensor::FloatTensor},
+    tensor::{Device, TensorData},
+};
 use keyhole_model::graph::{Binary, Op, Reduction, Unary};
 
-use super::{Function, of_many, of_one};
-use crate::engine::batch::{self, Batch, RANK};
+use super::{Function, Ops, constant, of_many, of_one};
+use crate::engine::batch::{self, Dims, RANK};
 
 /// `shape` is the result's, for one image.
-pub fn basic(op: Op, shape: Vec<usize>, device: &Device) -> Function {
+pub fn basic<B: Ops>(op: Op, shape: Vec<usize>, device: &Device) -> Function<B> {
     let first_axis = RANK - shape.len();
     match op {
         Op::Constant(array) => {
-            let constant = batch::constant(&array, device);
-            of_many(move |[]| constant.clone())
+            let constant = constant::<B>(&array, device);
+            of_many::<B, 0>(move |[]| constant.clone())
         }
-        Op::Unary(function) => of_one(move |x| unary(function, x)),
-        Op::Binary(function) => of_many(move |[a, b]| binary(function, a, b)),
+        Op::Unary(function) => of_one::<B>(move |x| unary::<B>(function, x)),
+        Op::Binary(function) => of_many::<B, 2>(move |[a, b]| binary::<B>(function, a, b)),
         Op::Reduce { kind, axes } => {
-            of_one(move |x| axes.iter().fold(x, |x, axis| reduce(kind, x, first_axis + axis)))
+            let reduce = match kind {
+                Reduction::Mean => B::float_mean_dim,
+                Reduction::Sum => B::float_sum_dim,
+                Reduction::Max => B::float_max_dim,
+            };
+            of_one::<B>(move |x| axes.iter().fold(x, |x, axis| reduce(x, first_axis + axis)))
         }
-        Op::Softmax { axis } => of_one(move |x| activation::softmax(x, first_axis + axis)),
-        Op::Reshape => of_one(move |x| {
-            let images = x.dims()[0];
-            x.reshape(batch::dims(images, &shape))
+        Op::Softmax { axis } => of_one::<B>(move |x| B::softmax(x, first_axis + axis)),
+        Op::Reshape => of_one::<B>(move |x| {
+            let images = x.shape()[0];
+            B::float_reshape(x, batch::dims(images, &shape).into())
         }),
         Op::Permute { axes } => {
             let order: [usize; RANK] = std::array::from_fn(|axis| {
                 axis.checked_sub(first_axis).map_or(axis, |own| first_axis + axes[own])
             });
-            of_one(move |x| x.permute(order))
+            of_one::<B>(move |x| B::float_permute(x, &order))
         }
-        Op::Concat { axis } => Box::new(move |parts| concat(parts, first_axis + axis)),
-        Op::Gather { axis, indices } => {
-            let indices: Vec<i32> = indices.into_iter().map(|index| index as i32).collect();
-            let count = indices.len();
-            let indices = Tensor::<1, Int>::from_data(TensorData::new(indices, [count]), device);
-            of_one(move |x| x.select(first_axis + axis, indices.clone()))
-        }
-        Op::Pad { widths, value } => of_one(move |x| pad(x, &widths, value)),
+        Op::Concat { axis } => Box::new(move |parts| concat::<B>(parts, first_axis + axis)),
+        Op::Gather { axis, indices } => gather::<B>(first_axis + axis, indices, device),
+        Op::Pad { widths, value } => of_one::<B>(move |x| pad::<B>(x, &widths, value)),
         Op::Input
         | Op::Conv(_)
         | Op::Linear { .. }
@@ -48,70 +51,91 @@ pub fn basic(op: Op, shape: Vec<usize>, device: &Device) -> Function {
     }
 }
 
-fn unary(function: Unary, x: Batch) -> Batch {
+pub fn unary<B: Ops>(function: Unary, x: FloatTensor<B>) -> FloatTensor<B> {
+    let times = |x, factor: f32| B::float_mul_scalar(x, factor.into());
+    let plus = |x, term: f32| B::float_add_scalar(x, term.into());
+    let clamp = |x, min: f32, max: f32| B::float_clamp(x, min.into(), max.into());
+    let hard_sigmoid = |x| clamp(plus(times(x, 1.0 / 6.0), 0.5), 0.0, 1.0);
+    // From a function that runs from −1 to 1, to the factor of a GELU.
+    let gate = |x, step| B::float_mul(x, plus(times(step, 0.5), 0.5));
     match function {
-        Unary::Relu => activation::relu(x),
+        Unary::Relu => B::relu(x),
         // A shader cannot spell infinity.
-        Unary::Clamp { min, max } => x.clamp(min.max(f32::MIN), max.min(f32::MAX)),
-        Unary::LeakyRelu { slope } => activation::leaky_relu(x, slope.into()),
-        Unary::Sigmoid => activation::sigmoid(x),
-        Unary::HardSigmoid => activation::hard_sigmoid(x, 1.0 / 6.0, 0.5),
-        Unary::HardSwish => activation::hard_swish(x),
-        Unary::Silu => activation::silu(x),
-        Unary::Gelu => activation::gelu(x),
-        Unary::GeluTanh => activation::gelu_approximate(x),
-        Unary::Softplus => activation::softplus(x, 1.0),
-        Unary::Tanh => x.tanh(),
-        Unary::Erf => x.erf(),
-        Unary::Exp => x.exp(),
-        Unary::Log => x.log(),
-        Unary::Sqrt => x.sqrt(),
-        Unary::Abs => x.abs(),
-        Unary::Power { exponent } => x.powf_scalar(exponent),
+        Unary::Clamp { min, max } => clamp(x, min.max(f32::MIN), max.min(f32::MAX)),
+        Unary::LeakyRelu { slope } => {
+            B::float_add(times(B::relu(x.clone()), 1.0 - slope), times(x, slope))
+        }
+        Unary::Sigmoid => B::sigmoid(x),
+        Unary::HardSigmoid => hard_sigmoid(x),
+        Unary::HardSwish => B::float_mul(x.clone(), hard_sigmoid(x)),
+        Unary::Silu => B::float_mul(x.clone(), B::sigmoid(x)),
+        Unary::Gelu => gate(x.clone(), B::float_erf(times(x, std::f32::consts::FRAC_1_SQRT_2))),
+        Unary::GeluTanh => {
+            let factor = plus(times(B::float_mul(x.clone(), x.clone()), 0.044_715), 1.0);
+            let inner = times(B::float_mul(x.clone(), factor), std::f32::consts::FRAC_2_PI.sqrt());
+            gate(x, B::float_tanh(inner))
+        }
+        Unary::Softplus => {
+            let tail = B::float_log1p(B::float_exp(times(B::float_abs(x.clone()), -1.0)));
+            B::float_add(B::relu(x), tail)
+        }
+        Unary::Tanh => B::float_tanh(x),
+        Unary::Erf => B::float_erf(x),
+        Unary::Exp => B::float_exp(x),
+        Unary::Log => B::float_log(x),
+        Unary::Sqrt => B::float_sqrt(x),
+        Unary::Abs => B::float_abs(x),
+        Unary::Power { exponent } => B::float_powf_scalar(x, exponent.into()),
     }
 }
 
-fn binary(function: Binary, a: Batch, b: Batch) -> Batch {
+/// Of two equal numbers, `Max` and `Min` take the first, and so pass the gradient to it.
+pub fn binary<B: Ops>(function: Binary, a: FloatTensor<B>, b: FloatTensor<B>) -> FloatTensor<B> {
     match function {
-        Binary::Add => a + b,
-        Binary::Sub => a - b,
-        Binary::Mul => a * b,
-        Binary::Div => a / b,
+        Binary::Add => B::float_add(a, b),
+        Binary::Sub => B::float_sub(a, b),
+        Binary::Mul => B::float_mul(a, b),
+        Binary::Div => B::float_div(a, b),
         Binary::Max | Binary::Min => {
-            let dims: [usize; RANK] =
-                std::array::from_fn(|axis| a.dims()[axis].max(b.dims()[axis]));
-            let (a, b) = (a.expand(dims), b.expand(dims));
-            if function == Binary::Max { a.max_pair(b) } else { a.min_pair(b) }
+            let dims: Dims = std::array::from_fn(|axis| a.shape()[axis].max(b.shape()[axis]));
+            let [a, b] = [a, b].map(|x| B::float_expand(x, dims.into()));
+            let (low, high) = if function == Binary::Max { (&a, &b) } else { (&b, &a) };
+            let truth = get_or_init_device_settings::<B>(&a.device()).bool_dtype;
+            let takes_b = B::float_lower(low.clone(), high.clone(), truth);
+            B::float_mask_where(a, takes_b, b)
         }
     }
 }
 
-fn reduce(kind: Reduction, x: Batch, axis: usize) -> Batch {
-    match kind {
-        Reduction::Mean => x.mean_dim(axis),
-        Reduction::Sum => x.sum_dim(axis),
-        Reduction::Max => x.max_dim(axis),
-    }
+pub fn gather<B: Ops>(axis: usize, indices: Vec<usize>, device: &Device) -> Function<B> {
+    let count = indices.len();
+    let indices: Vec<i32> = indices.into_iter().map(|index| index as i32).collect();
+    let indices = B::int_from_data(TensorData::new(indices, [count]), device.as_dispatch());
+    of_one::<B>(move |x| B::float_select(x, axis, indices.clone()))
 }
 
 /// A constant among the parts is repeated for each image.
-fn concat(parts: Vec<Batch>, axis: usize) -> Batch {
-    let images = parts.iter().map(|part| part.dims()[0]).max().unwrap_or(1);
+fn concat<B: Ops>(parts: Vec<FloatTensor<B>>, axis: usize) -> FloatTensor<B> {
+    let images = parts.iter().map(|part| part.shape()[0]).max().unwrap_or(1);
     let parts = parts.into_iter().map(|part| {
-        let mut dims = part.dims();
-        dims[0] = images;
-        part.expand(dims)
+        let mut shape = part.shape();
+        shape[0] = images;
+        B::float_expand(part, shape)
     });
-    Tensor::cat(parts.collect(), axis)
+    B::float_cat(parts.collect(), axis)
 }
 
 /// `widths` are those of the last axes.
-pub fn pad<const D: usize>(x: Tensor<D>, widths: &[[usize; 2]], value: f32) -> Tensor<D> {
-    if widths.iter().all(|&width| width == [0, 0]) {
-        return x;
-    }
-    let pairs: [(usize, usize); D] = std::array::from_fn(|axis| {
-        (axis + widths.len()).checked_sub(D).map_or((0, 0), |own| widths[own].into())
-    });
-    x.pad(pairs, value.max(f32::MIN))
+pub fn pad<B: Ops>(x: FloatTensor<B>, widths: &[[usize; 2]], value: f32) -> FloatTensor<B> {
+    let padded_axes = (RANK - widths.len()..).zip(widths).filter(|(_, width)| **width != [0, 0]);
+    padded_axes.fold(x, |x, (axis, &[before, after])| {
+        let border = |width: usize| {
+            let number = TensorData::new(vec![value.max(f32::MIN)], [1; RANK]);
+            let mut shape = x.shape();
+            shape[axis] = width;
+            (width > 0).then(|| B::float_expand(B::float_from_data(number, &x.device()), shape))
+        };
+        let parts = [border(before), Some(x.clone()), border(after)];
+        B::float_cat(parts.into_iter().flatten().collect(), axis)
+    })
 }

@@ -35,7 +35,8 @@ impl Fuser<'_> {
         match (&self.steps[at].work, &self.steps[at].inputs[..]) {
             (&Work::Basic(Op::Unary(function)), &[input]) => {
                 let activation = activation(function)?;
-                self.open_conv(input)?.spec.activation = activation;
+                let conv = self.open_conv(input)?;
+                (conv.spec.activation, conv.activation) = (activation, Some(function));
                 self.absorb(at, input);
                 Some(())
             }
@@ -147,7 +148,7 @@ impl FusedConv {
             activation: Activation::Identity,
         };
         let weight = Array { shape: vec![channels, 1, 1, 1], data: Arc::new(vec![1.0; channels]) };
-        Self { spec, weight, bias: vec![0.0; channels], gate: false, residual: false }
+        Self::bare(spec, weight, None)
     }
 
     /// Follows each output with `scale·x + shift`.

@@ -137,8 +137,7 @@ fn work(op: Op, place: &Place, input: &[usize]) -> Work {
         let window = (window != Window::POINT || groups > 1).then(|| kernel_window(window));
         let spec =
             ConvSpec { inputs: width, outputs, groups, window, activation: Activation::Identity };
-        let bias = bias.map_or_else(|| vec![0.0; outputs], |bias| bias.data.to_vec());
-        Work::Kernel(Kernel::Conv(FusedConv { spec, weight, bias, gate: false, residual: false }))
+        Work::Kernel(Kernel::Conv(FusedConv::bare(spec, weight, bias)))
     };
     match op {
         Op::Conv(op) => conv(op.weight, op.bias, op.window, op.groups),

@@ -5,7 +5,7 @@ mod fuse;
 mod layout;
 
 use keyhole_kernels::{self as kernels, ConvSpec};
-use keyhole_model::graph::{Array, Graph, Op, PoolKind, Value, Window};
+use keyhole_model::graph::{Array, Graph, Op, PoolKind, Unary, Value, Window};
 
 #[derive(Debug)]
 pub struct Plan {
@@ -25,7 +25,7 @@ pub struct Step {
     pub shape: Vec<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Work {
     /// Both devices have a kernel of ours for it.
     Kernel(Kernel),
@@ -33,7 +33,7 @@ pub enum Work {
     Basic(Op),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Kernel {
     /// Reads the input, then the gate if it has one, then the residual if it has one.
     Conv(FusedConv),
@@ -58,7 +58,7 @@ pub enum Kernel {
     },
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct FusedConv {
     pub spec: ConvSpec,
     /// In PyTorch's order.
@@ -66,6 +66,16 @@ pub struct FusedConv {
     pub bias: Vec<f32>,
     pub gate: bool,
     pub residual: bool,
+    /// The Graph's name for the activation in `spec`.
+    pub activation: Option<Unary>,
+}
+
+impl FusedConv {
+    /// With nothing fused into it yet.
+    pub fn bare(spec: ConvSpec, weight: Array, bias: Option<Array>) -> Self {
+        let bias = bias.map_or_else(|| vec![0.0; spec.outputs], |bias| bias.data.to_vec());
+        Self { spec, weight, bias, gate: false, residual: false, activation: None }
+    }
 }
 
 impl Plan {

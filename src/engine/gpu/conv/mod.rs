@@ -5,6 +5,8 @@ mod multiply;
 mod product;
 mod winograd;
 
+use std::sync::Arc;
+
 use self::product::{Matrix, Product, packed_rows};
 use super::{
     BINDING_BYTES,
@@ -27,13 +29,13 @@ pub fn layer(context: Context, conv: &FusedConv, shape: &[usize]) -> Layer {
         return winograd::layer(context, spec, &parts[0].weights, &conv.bias);
     }
 
-    Box::new(move |launch| {
+    Arc::new(move |launch| {
         let inputs: Vec<Buffer> = launch.inputs.iter().map(Buffer::of).collect();
         let product = Product {
             spec: &spec,
             input: &inputs[0],
-            gate: gated.then(|| &inputs[1]),
-            residual: has_residual.then(|| &inputs[inputs.len() - 1]),
+            gate: (gated && !launch.bare).then(|| &inputs[1]),
+            residual: (has_residual && !launch.bare).then(|| &inputs[inputs.len() - 1]),
         };
         context.fill(launch.dims, |output| {
             parts.iter().for_each(|part| product.queue(&context, &launch, part, output));

@@ -98,7 +98,7 @@ impl Product<'_> {
                 residual.unwrap_or(input).arg(output_lanes),
                 output.arg(output_lanes),
                 sizes,
-                finish(spec.activation, residual.is_some()),
+                finish(launch.activation(spec.activation), residual.is_some()),
                 block,
             );
         }

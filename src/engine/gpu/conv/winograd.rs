@@ -3,6 +3,8 @@
 //! One kernel transforms the input's cells, a grouped product multiplies each of the 36 points by
 //! its own weights, and a third kernel transforms the result back.
 
+use std::sync::Arc;
+
 use cubecl::prelude::*;
 use keyhole_kernels::{Activation, ConvSpec};
 
@@ -142,12 +144,12 @@ pub fn layer(context: Context, spec: ConvSpec, taps: &Buffer, bias: &[f32]) -> L
                 output.arg(2),
                 tiles,
                 outputs,
-                finish(spec.activation, operands.len() > 1),
+                finish(launch.activation(spec.activation), operands.len() > 1),
             );
         }
     };
 
-    Box::new(move |launch| {
+    Arc::new(move |launch| {
         let counts: Vec<usize> = launch.target_sizes().map(cells).collect();
         let images = most_cells(&spec) / counts.iter().max().unwrap_or(&1);
         context.fill(launch.dims, |output| {
