@@ -64,6 +64,18 @@ impl Subject {
         })
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Promise<Float32Array>")]
+    pub fn differentiate(&self, images: Vec<Float32Array>, derivative: String) -> Promise {
+        let subject = self.0.clone();
+        promise(async move {
+            let images: Vec<_> = images.iter().map(Float32Array::to_vec).collect();
+            let gradients =
+                subject.differentiate(&images, evaluator::from_line(&derivative)?).await?;
+            let rows: Vec<_> = gradients.into_iter().map(evaluator::to_row).collect();
+            Ok(Float32Array::from(&rows.concat()[..]))
+        })
+    }
+
     /// What each step of the model costs for these probes.
     #[wasm_bindgen(unchecked_return_type = "Promise<StepCost[]>")]
     pub fn profile(&self, probes: Vec<String>, readout: JsReadout) -> Promise {

@@ -1,6 +1,8 @@
 //! The methods. Each knows only probes and their answers.
 
 mod dot;
+mod gradcam;
+mod integrated;
 mod job;
 mod occlusion;
 mod sag;
@@ -36,7 +38,9 @@ async fn heatmap(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
         Method::Subspace => subspace::subspace(job).await,
         Method::FeatureOcclusion | Method::Rise | Method::Igos | Method::Composition => missing(),
 
-        Method::Gradcam | Method::GuidedGradcam | Method::IntegratedGradients => missing(),
+        Method::Gradcam => gradcam::gradcam(job).await,
+        Method::GuidedGradcam => gradcam::guided_gradcam(job).await,
+        Method::IntegratedGradients => integrated::integrated_gradients(job).await,
 
         Method::Sag => {
             Err(Error::Settings("A structured attention graph is not a heatmap.".into()))

@@ -106,15 +106,22 @@ impl<E: Evaluator> Memory<E> {
             Some(images.by_ref().take(size).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
         };
         stream::iter(std::iter::from_fn(next_batch))
-            .map(move |batch| async move {
-                let gradients = self.evaluator.differentiate(&batch, derivative).await?;
-                self.passes.set(self.passes.get() + PASSES_PER_GRADIENT * batch.len());
-                for Gradient { slopes, activations, .. } in &gradients {
-                    check_finite(slopes).and(check_finite(activations))?;
-                }
-                Ok(gradients)
-            })
+            .map(move |batch| self.differentiate(batch, derivative))
             .buffered(CALLS_IN_FLIGHT)
+    }
+
+    pub async fn gradient(&self, image: Vec<f32>, derivative: Derivative) -> Result<Gradient> {
+        Ok(self.differentiate(vec![image], derivative).await?.remove(0))
+    }
+
+    async fn differentiate(&self, images: Vec<Vec<f32>>, of: Derivative) -> Result<Vec<Gradient>> {
+        let gradients = self.evaluator.differentiate(&images, of).await?;
+        ensure!(gradients.len() == images.len(), Device, "The device left some images unanswered.");
+        self.passes.set(self.passes.get() + PASSES_PER_GRADIENT * images.len());
+        for Gradient { slopes, activations, .. } in &gradients {
+            check_finite(slopes).and(check_finite(activations))?;
+        }
+        Ok(gradients)
     }
 
     async fn run(&self, probes: &[Probe], readout: Readout) -> Result<()> {
