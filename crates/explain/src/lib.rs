@@ -15,4 +15,4 @@ mod settings;
 
 pub use error::{Error, Result};
 pub use session::{Classifier, Progress, Session};
-pub use settings::{Class, Method, Norm, Placement, Refinement, Search, Settings};
+pub use settings::{Class, Method, Minimality, Norm, Placement, Refinement, Search, Settings};

@@ -107,10 +107,18 @@ impl<E: Evaluator> Session<E> {
             heatmap: None,
             metrics: None,
             sag: None,
+            flip: None,
             pictures: Pictures::default(),
         };
 
-        let job = Job::new(&self.memory, &self.album, blank, log_probabilities, &mut on_progress);
+        let job = Job::new(
+            &self.memory,
+            &self.classifier,
+            &self.album,
+            blank,
+            log_probabilities,
+            &mut on_progress,
+        );
         methods::explain(job).await
     }
 
@@ -143,7 +151,8 @@ impl<E: Evaluator> Session<E> {
             "This explanation is of another image, or was made with another model ({}).",
             blank.model.id
         );
-        let job = Job::new(&self.memory, &self.album, blank, whole, &mut on_progress);
+        let job =
+            Job::new(&self.memory, &self.classifier, &self.album, blank, whole, &mut on_progress);
         methods::refine(job, &sag, refinement).await
     }
 
@@ -153,12 +162,12 @@ impl<E: Evaluator> Session<E> {
 }
 
 impl Classifier {
-    fn prediction(&self, log_probabilities: &[f32], index: usize) -> Prediction {
+    pub(crate) fn prediction(&self, log_probabilities: &[f32], index: usize) -> Prediction {
         let label = self.labels.get(index).cloned().unwrap_or_else(|| format!("class {index}"));
         Prediction { index, label, probability: log_probabilities[index].exp() }
     }
 
-    fn top(&self, log_probabilities: &[f32], count: usize) -> Vec<Prediction> {
+    pub(crate) fn top(&self, log_probabilities: &[f32], count: usize) -> Vec<Prediction> {
         let mut order: Vec<usize> = (0..log_probabilities.len()).collect();
         order.sort_by(|&a, &b| log_probabilities[b].total_cmp(&log_probabilities[a]));
         order.iter().take(count).map(|&index| self.prediction(log_probabilities, index)).collect()

@@ -8,7 +8,7 @@ use super::target::Target;
 use crate::picture::Picture;
 use crate::probe::{Answer, Mask, Memory, Probe, Renderer};
 use crate::report::{Album, Explanation, Heatmap, Sag, Statement, StatementKind, Unit};
-use crate::{Error, Progress, Result, Settings};
+use crate::{Classifier, Error, Progress, Result, Settings};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 /// Below this a class is no likelier than a blind guess among ImageNet's thousand.
@@ -17,7 +17,7 @@ const UNLIKELY: f32 = 1e-3;
 const NEGLIGIBLE: f32 = 1e-6;
 
 /// What a method has found.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Findings {
     pub passes: usize,
     pub heatmap: Option<Heatmap>,
@@ -34,6 +34,7 @@ impl Findings {
 
 pub(crate) struct Job<'a, E> {
     pub memory: &'a Memory<E>,
+    pub classifier: &'a Classifier,
     /// The result, but for the findings and the pictures.
     pub blank: Explanation,
     pub target: Target,
@@ -47,13 +48,14 @@ pub(crate) struct Job<'a, E> {
 impl<'a, E> Job<'a, E> {
     pub fn new(
         memory: &'a Memory<E>,
+        classifier: &'a Classifier,
         album: &'a Album,
         blank: Explanation,
         whole: Answer,
         on_progress: &'a mut dyn FnMut(Progress),
     ) -> Self {
         let target = Target::of(&blank);
-        Self { memory, blank, target, whole, album, on_progress, last_report: None }
+        Self { memory, classifier, blank, target, whole, album, on_progress, last_report: None }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -103,13 +105,16 @@ impl<'a, E> Job<'a, E> {
         after: usize,
         method: impl AsyncFnOnce(&mut Job<'_, E>) -> Result<Findings>,
     ) -> Result<(Heatmap, usize)> {
-        let (memory, album, whole) = (self.memory, self.album, self.whole.clone());
+        let Self { memory, classifier, album, .. } = *self;
+        let whole = self.whole.clone();
         let blank = Explanation { method: settings.method, settings, ..self.blank.clone() };
         let mut on_progress = |Progress { done, total, .. }| {
             let findings = Findings { passes: before + done + 1, ..Findings::default() };
             self.report(before + done, before + total + after, findings);
         };
-        let findings = method(&mut Job::new(memory, album, blank, whole, &mut on_progress)).await?;
+        let findings =
+            method(&mut Job::new(memory, classifier, album, blank, whole, &mut on_progress))
+                .await?;
         Ok((findings.heatmap.expect("a heatmap method gives a map"), findings.passes - 1))
     }
 
@@ -131,6 +136,8 @@ impl<'a, E> Job<'a, E> {
 
     fn explanation(&self, findings: Findings, complete: bool) -> Explanation {
         let Findings { passes, mut heatmap, sag, mut statements } = findings;
+        let is_lasting = |statement: &&Statement| statement.kind == StatementKind::NoFlip;
+        statements.extend(self.blank.statements.iter().filter(is_lasting).cloned());
         let target = &self.blank.target;
         // Log-odds mean something as long as either class is in the running.
         let classes = || [target].into_iter().chain(&self.blank.against);

@@ -14,7 +14,7 @@ use job::Findings;
 pub(crate) use job::Job;
 
 use crate::probe::Evaluator;
-use crate::report::{Explanation, Sag};
+use crate::report::{Explanation, Heatmap, Sag};
 use crate::{Error, Method, Refinement, Result, Settings};
 
 impl Method {
@@ -24,11 +24,16 @@ impl Method {
 }
 
 pub(crate) async fn explain(mut job: Job<'_, impl Evaluator>) -> Result<Explanation> {
-    let outcome = match job.settings().method {
-        Method::Sag => sag::explain(&mut job).await,
-        _ => heatmap(&mut job).await,
-    };
+    let outcome = findings(&mut job).await;
     job.finish(outcome)
+}
+
+async fn findings(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
+    let findings = match job.settings().method {
+        Method::Sag => sag::explain(job).await?,
+        _ => heatmap(job).await?,
+    };
+    if job.settings().flip { sag::flip(job, findings).await } else { Ok(findings) }
 }
 
 async fn heatmap(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
@@ -48,25 +53,16 @@ async fn heatmap(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
     }
 }
 
-/// A heatmap that steers a search.
-pub(crate) struct Guide {
-    /// Row by row. Zero where the map has no value.
-    pub pixels: Vec<f32>,
-    /// Not counting the one that classified the image.
-    pub passes: usize,
-}
-
 /// This method's map, for the job's target and with its settings. Unless they say otherwise, I-GOS
-/// takes the form that the SAG authors use: two iterations, on the grid of patches.
-pub(crate) async fn guide(job: &mut Job<'_, impl Evaluator>, method: Method) -> Result<Guide> {
+/// takes the form that the SAG authors use: two iterations, on the grid of patches. The passes do
+/// not count the one that classified the image.
+async fn guide(job: &mut Job<'_, impl Evaluator>, method: Method) -> Result<(Heatmap, usize)> {
     let mut settings = Settings { method, ..job.settings().clone() };
     if method == Method::Igos {
         settings.cells.get_or_insert(settings.grid.into());
         settings.iterations.get_or_insert(2);
     }
-    let (heatmap, passes) = job.part(settings, 0, 0, heatmap).await?;
-    let pixels = heatmap.pixels().into_iter().map(|value| if value.is_nan() { 0.0 } else { value });
-    Ok(Guide { pixels: pixels.collect(), passes })
+    job.part(settings, 0, 0, heatmap).await
 }
 
 /// Any failure is an error here, so that the caller keeps the graph that it had.
@@ -75,6 +71,9 @@ pub(crate) async fn refine(
     sag: &Sag,
     refinement: &Refinement,
 ) -> Result<Explanation> {
-    let findings = sag::refine(&mut job, sag, refinement).await?;
+    let mut findings = sag::refine(&mut job, sag, refinement).await?;
+    if *refinement == Refinement::Flip {
+        findings = sag::flip(&mut job, findings).await?;
+    }
     job.finish(Ok(findings))
 }

@@ -1,17 +1,21 @@
 //! An explanation as plain data: what views draw, and what is saved and exported.
 
 mod album;
+mod csv;
 mod export;
 mod heatmap;
 mod metrics;
 mod sag;
+mod sag_export;
 mod saved;
 mod statement;
 
 pub(crate) use album::Album;
+pub use csv::csv_text;
 pub use heatmap::{Heatmap, Unit, WindowScore};
 pub use metrics::Metrics;
-pub use sag::{Sag, SagEdge, SagNode, ScoredSet};
+pub(crate) use sag::largest_diverse_group;
+pub use sag::{BaselineCheck, Flip, Question, Root, SUFFICIENT, Sag, SagEdge, SagNode, ScoredSet};
 pub use statement::{Statement, StatementKind};
 
 use std::sync::Arc;
@@ -56,6 +60,8 @@ pub struct Explanation {
     pub metrics: Option<Metrics>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sag: Option<Sag>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flip: Option<Flip>,
     pub pictures: Pictures,
 }
 

@@ -1,26 +1,48 @@
-//! A structured attention graph. A patch is `grid × row + column`, and probabilities are absolute.
+//! A structured attention graph. A patch is `grid × row + column`.
+//!
+//! Probabilities are absolute. Under a contrast they are the target's part of what it and its rival
+//! get together, whose logit is their log-odds.
 
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::probe::PatchSet;
+use super::{Heatmap, Prediction};
+use crate::grid::{Alignment, Enlargement};
+use crate::probe::{Baseline, PatchSet};
+use crate::{Minimality, Settings};
+
+/// A set is sufficient when it keeps this share of the whole image's probability.
+pub const SUFFICIENT: f32 = 0.9;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Sag {
     /// Patches along a side.
     pub grid: u8,
+    /// The whole image's probability.
+    pub whole: f32,
+    /// The probability from which a set is sufficient.
+    pub threshold: f32,
     /// Up to three roots, smallest first, and then what is shown of their descendants.
     pub nodes: Vec<SagNode>,
     pub edges: Vec<SagEdge>,
-    /// Every root found, smallest first. Each is sufficient, no one patch can go from it, and no
-    /// subset of it in `scores` is sufficient.
-    pub roots: Vec<ScoredSet>,
+    /// The roots shown, in monotone disjunctive normal form: `(P3) ∨ (P17 ∧ P24)`.
+    pub formula: String,
+    /// Every root found, smallest first.
+    pub roots: Vec<Root>,
     /// The size of the largest group of shown roots in which any two share at most one patch.
     pub diverse_roots: usize,
     /// How many passes it took to find the first root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_root_passes: Option<usize>,
+    /// How many passes had been spent when the search ended, before the graph and the checks.
+    pub search_passes: usize,
+    /// Searching further would score nothing new.
+    pub exhausted: bool,
+    /// All patches, the most important first, by the heatmap that guided the search. Empty if none did.
+    pub guide: Vec<u8>,
+    /// No set is in two questions.
+    pub quiz: Vec<Question>,
     /// The nodes that were expanded on request.
     pub expanded: Vec<Vec<u8>>,
     /// Every set that was scored, in order.
@@ -30,10 +52,63 @@ pub struct Sag {
 impl Sag {
     /// The probability that was scored for these patches, given in any order.
     pub fn probability_of(&self, patches: &[u8]) -> Option<f32> {
-        let set = |patches: &[u8]| PatchSet::new(self.grid, patches.iter().copied());
-        let scored = self.scores.iter().find(|scored| set(&scored.patches) == set(patches))?;
+        let scored = self.scores.iter().find(|it| self.set(&it.patches) == self.set(patches))?;
         Some(scored.probability)
     }
+
+    /// Of all the roots found, the size of the largest group in which any two share at most this
+    /// many patches.
+    pub fn count_diverse(&self, max_overlap: usize) -> usize {
+        let roots: Vec<_> = self.roots.iter().map(|root| self.set(&root.patches)).collect();
+        largest_diverse_group(&roots, max_overlap)
+    }
+
+    /// Whether a graph from a file can be drawn and taken further.
+    pub(super) fn holds_together(&self, settings: &Settings) -> bool {
+        let set = |patches: &[u8]| settings.patch_set(patches).ok();
+        let node = |index: usize| set(&self.nodes.get(index)?.patches);
+        let options = self.quiz.iter().flat_map(|question| &question.options);
+        let mut scored = (self.nodes.iter().map(|node| (&node.patches, node.probability)))
+            .chain(self.roots.iter().map(|root| (&root.patches, root.probability)))
+            .chain(self.scores.iter().chain(options).map(|set| (&set.patches, set.probability)));
+        self.grid == settings.grid
+            && scored.all(|(patches, p)| set(patches).is_some() && (0.0..=1.0).contains(&p))
+            && self.expanded.iter().all(|patches| set(patches).is_some())
+            && set(&self.guide).is_some_and(|guide| guide.len() == self.guide.len())
+            && self.quiz.iter().all(|question| question.answer < question.options.len())
+            && self.edges.iter().all(|edge| {
+                node(edge.from).zip(node(edge.to)).is_some_and(|(from, to)| {
+                    from.contains(edge.removed) && from.without(edge.removed) == to
+                })
+            })
+    }
+
+    fn set(&self, patches: &[u8]) -> PatchSet {
+        PatchSet::new(self.grid, patches.iter().copied())
+    }
+}
+
+impl Heatmap {
+    /// The patches of this grid by the map's mean under each one's mask, the highest first.
+    pub fn ranked_patches(&self, grid: u8) -> Vec<u8> {
+        let shapes = Enlargement::new([grid.into(); 2], self.size_px(), Alignment::Corners);
+        let mut pixels = self.pixels();
+        pixels.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
+        let (sums, areas) = (shapes.gather(&pixels), shapes.gather(&vec![1.0; pixels.len()]));
+        let mean = |patch: u8| sums[usize::from(patch)] / areas[usize::from(patch)].max(1e-6);
+        let mut patches: Vec<_> = PatchSet::full(grid).iter().collect();
+        patches.sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
+        patches
+    }
+}
+
+pub(crate) fn largest_diverse_group(sets: &[PatchSet], max_overlap: usize) -> usize {
+    let groups = sets.iter().enumerate().map(|(index, &first)| {
+        let later = sets[index + 1..].iter().copied();
+        let apart: Vec<_> = later.filter(|&set| (set & first).len() <= max_overlap).collect();
+        1 + largest_diverse_group(&apart, max_overlap)
+    });
+    groups.max().unwrap_or(0)
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
@@ -53,8 +128,58 @@ pub struct SagEdge {
     pub removed: u8,
 }
 
+/// A sufficient set of which no scored subset is sufficient.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Root {
+    pub patches: Vec<u8>,
+    pub probability: f32,
+    /// Which of its subsets have been scored.
+    pub minimality: Minimality,
+    /// What the full check would still cost. Missing once it is done, and for a root past its limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check_passes: Option<usize>,
+    /// How it fares on the other baselines. Empty until that is asked.
+    pub baselines: Vec<BaselineCheck>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct BaselineCheck {
+    pub baseline: Baseline,
+    pub probability: f32,
+    /// The root is sufficient there too.
+    pub holds: bool,
+}
+
+/// Which of two sets of one size, neither of them a node, does the model score higher?
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Question {
+    pub options: [ScoredSet; 2],
+    /// The index of the likelier option.
+    pub answer: usize,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
 pub struct ScoredSet {
     pub patches: Vec<u8>,
     pub probability: f32,
+}
+
+/// The fewest patches found whose hiding changes the model's answer. None of them can be put back.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Flip {
+    pub grid: u8,
+    pub hidden: Vec<u8>,
+    /// The answer for the whole image, with its probability once the patches are hidden.
+    pub from: Prediction,
+    /// The answer once they are hidden.
+    pub to: Prediction,
+    /// Every hiding of fewer patches was tried, so there is no smaller flip on this grid.
+    pub smallest: bool,
+}
+
+impl Flip {
+    pub(super) fn is_on_grid(&self, settings: &Settings) -> bool {
+        self.grid == settings.grid && settings.patch_set(&self.hidden).is_ok()
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 
-use super::{Explanation, Heatmap, Sag, VERSION};
+use super::{Explanation, Heatmap, VERSION};
 use crate::error::ensure;
 use crate::picture::{Input, Picture};
 use crate::{Error, Result};
@@ -64,8 +64,10 @@ impl Explanation {
             Err(damaged("its pictures are not embedded PNGs of the model's size."))
         } else if self.heatmap.as_ref().is_some_and(|heatmap| !self.is_covered_by(heatmap)) {
             Err(damaged("its heatmap does not cover its picture."))
-        } else if self.sag.as_ref().is_some_and(|sag| !self.is_on_grid(sag)) {
+        } else if self.sag.as_ref().is_some_and(|sag| !sag.holds_together(&self.settings)) {
             Err(damaged("its graph does not hold together."))
+        } else if self.flip.as_ref().is_some_and(|flip| !flip.is_on_grid(&self.settings)) {
+            Err(damaged("its flip is not on its grid."))
         } else {
             Ok(())
         }
@@ -80,20 +82,5 @@ impl Explanation {
         spans(&heatmap.x_edges, self.pictures.width)
             && spans(&heatmap.y_edges, self.pictures.height)
             && heatmap.values.len() == (heatmap.x_edges.len() - 1) * (heatmap.y_edges.len() - 1)
-    }
-
-    fn is_on_grid(&self, sag: &Sag) -> bool {
-        let set = |patches: &[u8]| self.settings.patch_set(patches).ok();
-        let node = |index: usize| set(&sag.nodes.get(index)?.patches);
-        let mut scored = (sag.nodes.iter().map(|node| (&node.patches, node.probability)))
-            .chain(sag.roots.iter().chain(&sag.scores).map(|set| (&set.patches, set.probability)));
-        sag.grid == self.settings.grid
-            && scored.all(|(patches, p)| set(patches).is_some() && (0.0..=1.0).contains(&p))
-            && sag.expanded.iter().all(|patches| set(patches).is_some())
-            && sag.edges.iter().all(|edge| {
-                node(edge.from).zip(node(edge.to)).is_some_and(|(from, to)| {
-                    from.contains(edge.removed) && from.without(edge.removed) == to
-                })
-            })
     }
 }

@@ -28,6 +28,12 @@ pub enum StatementKind {
     MostPatches,
     /// The roots found are all variations of one.
     OneExplanation,
+    /// A root has too many patches for the full check of minimality.
+    RootTooLarge,
+    /// Searching further would score nothing new.
+    Exhausted,
+    /// No hiding was found that changes the model's answer.
+    NoFlip,
 }
 
 impl StatementKind {

@@ -6,6 +6,7 @@ use crate::probe::PatchSet;
 use crate::{Error, Result};
 
 const MAX_VIEWS: usize = 64;
+const MAX_BEAM_WIDTH: usize = 15;
 const MAX_CELLS: usize = 64;
 const MAX_STEPS: usize = 1024;
 
@@ -20,6 +21,10 @@ impl Settings {
         );
         self.validate_counts()?;
         self.validate_composition()?;
+        if let Some(method) = self.guide {
+            ensure!(method != Method::Sag, Settings, "The guide must be a heatmap method.");
+            Self { method, guide: None, ..self.clone() }.validate()?;
+        }
         ensure!((2..=16).contains(&grid), Settings, "The grid must be from 2 to 16, not {grid}.");
         ensure!(
             self.passes.is_none_or(|passes| (1..=MAX_PASSES).contains(&passes)),
@@ -48,6 +53,7 @@ impl Settings {
             (self.cells, 2..=MAX_CELLS, "cells along a side"),
             (self.steps, 1..=MAX_STEPS, "steps"),
             (self.iterations, 1..=MAX_STEPS, "iterations"),
+            (Some(self.beam_width), 1..=MAX_BEAM_WIDTH, "sets in the beam"),
             (self.metric_steps, 1..=MAX_STEPS, "steps for the metrics"),
         ] {
             let (least, most) = (*allowed.start(), *allowed.end());

@@ -75,6 +75,18 @@ pub enum Search {
     Combinatorial,
 }
 
+/// Which of a root's subsets are known to be insufficient.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Minimality {
+    /// Each that lacks one patch, and any other that was scored.
+    #[default]
+    Children,
+    /// All of them, for a root of up to 12 patches.
+    Full,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(untagged)]
 pub enum Class {

@@ -4,7 +4,7 @@ mod check;
 mod choices;
 mod refinement;
 
-pub use choices::{Class, Method, Norm, Placement, Search};
+pub use choices::{Class, Method, Minimality, Norm, Placement, Search};
 pub use refinement::Refinement;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ use crate::probe::{Baseline, Operation};
 /// The most passes for one result. A 32 px window at stride 1 takes 37,250.
 pub(crate) const MAX_PASSES: usize = 50_000;
 const DEFAULT_GRID: u8 = 7;
+const DEFAULT_BEAM_WIDTH: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(default, rename_all = "camelCase")]
@@ -120,7 +121,24 @@ pub struct Settings {
     /// SAG: how to look for roots.
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub search: Search,
-    /// SAG: patches along a side, from 2 to 16.
+    /// SAG: how many sets the beam search keeps, from 1 to 15.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = DEFAULT_BEAM_WIDTH))]
+    pub beam_width: usize,
+    /// SAG: the heatmap method whose hottest patches are tried first. By default `auto` needs none,
+    /// and the other searches leave out one patch at a time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "clap", arg(long, value_enum, hide_possible_values = true))]
+    pub guide: Option<Method>,
+    /// SAG, flip: how thoroughly to check that no fewer patches would do.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
+    pub minimality: Minimality,
+    /// SAG: also scores the roots on the other two baselines.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub check_baselines: bool,
+    /// Also looks for the fewest patches whose hiding changes the model's answer.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub flip: bool,
+    /// SAG, flip: patches along a side, from 2 to 16.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = DEFAULT_GRID))]
     pub grid: u8,
     /// SAG: a budget in passes through the model.
@@ -167,6 +185,11 @@ impl Default for Settings {
             metric_steps: None,
             metric_baseline: None,
             search: Search::default(),
+            beam_width: DEFAULT_BEAM_WIDTH,
+            guide: None,
+            minimality: Minimality::default(),
+            check_baselines: false,
+            flip: false,
             grid: DEFAULT_GRID,
             passes: None,
             seconds: None,

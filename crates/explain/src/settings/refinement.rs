@@ -5,7 +5,7 @@ use tsify::Tsify;
 
 use crate::probe::Baseline;
 
-/// Something more to ask of an explanation. All but `measure` are for structured attention graphs.
+/// Something more to ask of an explanation. All but `measure` and `flip` are for structured attention graphs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(tag = "action", rename_all = "kebab-case")]
 pub enum Refinement {
@@ -27,4 +27,10 @@ pub enum Refinement {
     Expand { patches: Vec<u8> },
     /// Scores a set of the user's own. If it is a sufficient part of a root, it replaces that root.
     Score { patches: Vec<u8> },
+    /// Scores every subset of each root shown, if it has at most 12 patches.
+    CheckMinimality,
+    /// Scores each root on the other two baselines.
+    CheckBaselines,
+    /// Looks for the fewest patches whose hiding changes the model's answer.
+    Flip,
 }

@@ -25,8 +25,9 @@ pub fn assert_sound(explanation: &Explanation) {
     let set = |patches: &[u8]| PatchSet::new(sag.grid, patches.iter().copied());
     let score =
         |wanted| sag.scores.iter().find(|it| set(&it.patches) == wanted).unwrap().probability;
-    let (whole, required) = (explanation.target.probability, set(&explanation.settings.require));
-    assert_eq!(explanation.passes, sag.scores.len());
+    let (whole, required) = (sag.whole, set(&explanation.settings.require));
+    assert_eq!(score(PatchSet::full(sag.grid)), whole);
+    assert!(explanation.passes == sag.scores.len() || explanation.settings.flip);
 
     for root in sag.roots.iter().map(|root| set(&root.patches)) {
         assert!(!root.is_empty() && score(root) >= 0.9 * whole);
@@ -51,13 +52,15 @@ pub fn assert_sound(explanation: &Explanation) {
 
 /// Not monotone: patches help and harm, alone and in pairs.
 pub fn moody(grid: u8, seed: u32) -> Fake {
-    Fake::of_patches(grid, move |set| {
-        let noise = |key: u32| ((key + seed) as f32 * 12.9898).sin();
-        let pairs = set.iter().zip(set.iter().skip(1));
-        let evidence = set.iter().map(|patch| 0.5 + noise(patch.into())).sum::<f32>()
-            + pairs.map(|(a, b)| noise(256 * u32::from(a) + u32::from(b))).sum::<f32>();
-        0.01 + 0.9 / (1.0 + (f32::from(grid) - evidence).exp())
-    })
+    Fake::of_patches(grid, move |set| moody_probability(grid, seed, set))
+}
+
+pub fn moody_probability(grid: u8, seed: u32, set: PatchSet) -> f32 {
+    let noise = |key: u32| ((key + seed) as f32 * 12.9898).sin();
+    let pairs = set.iter().zip(set.iter().skip(1));
+    let evidence = set.iter().map(|patch| 0.5 + noise(patch.into())).sum::<f32>()
+        + pairs.map(|(a, b)| noise(256 * u32::from(a) + u32::from(b))).sum::<f32>();
+    0.01 + 0.9 / (1.0 + (f32::from(grid) - evidence).exp())
 }
 
 #[test]

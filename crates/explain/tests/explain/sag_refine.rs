@@ -9,7 +9,11 @@ use crate::fakes::{Fake, input_of, pattern, sag, statements};
 use crate::sag::{SEARCHES, assert_sound, moody, roots};
 
 /// In a new session, as after reopening a saved file.
-fn refine(fake: &Fake, explanation: &Explanation, refinement: Refinement) -> Result<Explanation> {
+pub fn refine(
+    fake: &Fake,
+    explanation: &Explanation,
+    refinement: Refinement,
+) -> Result<Explanation> {
     block_on(fake.session().refine(explanation, &refinement, |_| {}))
 }
 

@@ -4,9 +4,11 @@
 //! docs/sag-search.md describes it, and the measurements that chose its constants.
 
 use super::diversity::SHOWN_ROOTS;
-use super::explorer::Explorer;
+use super::explorer::{Aim, Explorer};
+use super::guide;
 use super::proposer::Proposer;
 use super::pursuit::Pursuit;
+use super::table::Table;
 use crate::Result;
 use crate::probe::{Evaluator, PatchSet};
 
@@ -20,23 +22,34 @@ const TYPICAL_PASSES: usize = 400;
 pub(super) async fn auto(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<()> {
     explorer.expected_passes = TYPICAL_PASSES;
     let mut proposer = Proposer::new(&explorer.table, explorer.job.settings().seed);
-    let table = &explorer.table;
-    let is_fresh = table.sets().len() < OPENING_SETS;
+    let is_fresh = explorer.table.sets().len() < OPENING_SETS;
     if is_fresh {
-        let size = (OPENING_SHARE * table.free().len() as f32).round() as usize;
-        let blobs = (0..OPENING_SETS).map(|_| proposer.blob(table, size));
-        let opening: Vec<_> = blobs.chain([table.allowed]).take(explorer.passes_left()).collect();
-        explorer.score(opening).await?;
+        let guide = guide::by_heatmap(explorer).await?;
+        let opening = opening(&explorer.table, &mut proposer, &guide);
+        explorer.score(opening.into_iter().take(explorer.passes_left())).await?;
     }
     // A budget is spent in full, on ever more patient laps.
     for effort in if is_fresh { 1.. } else { 2.. } {
         let before = explorer.done();
         lap(explorer, &mut proposer, effort).await?;
-        if explorer.budget.is_open() || explorer.done() == before {
+        let (is_open, was_idle) = (explorer.budget.is_open(), explorer.done() == before);
+        explorer.aim.exhausted = was_idle && !is_open && explorer.has_passes_to_spare();
+        if is_open || was_idle {
             break;
         }
     }
     Ok(())
+}
+
+/// The first round: ever more of the guide's patches, if there is one, then blobs, and then all.
+pub(super) fn opening(table: &Table, proposer: &mut Proposer, guide: &[u8]) -> Vec<PatchSet> {
+    let counts = std::iter::successors(Some(1), |count: &usize| Some(count + count.div_ceil(3)));
+    let guided = counts.take_while(|&count| count < guide.len()).map(|count| {
+        table.required | PatchSet::new(table.allowed.grid, guide[..count].iter().copied())
+    });
+    let size = (OPENING_SHARE * table.free().len() as f32).round() as usize;
+    let blobs = (0..OPENING_SETS).map(|_| proposer.blob(table, size));
+    guided.chain(blobs).chain([table.allowed]).collect()
 }
 
 /// Pursues each of the roots to show. If a later one turns out the smallest, the others must keep
@@ -59,8 +72,8 @@ async fn lap(
 }
 
 /// Runs a pursuit's rounds, and shrinks the best set that it found to a root.
-async fn pursue(
-    explorer: &mut Explorer<'_, '_, impl Evaluator>,
+pub(super) async fn pursue(
+    explorer: &mut Explorer<'_, '_, impl Evaluator, impl Aim>,
     proposer: &mut Proposer,
     mut pursuit: Pursuit,
 ) -> Result<Option<PatchSet>> {

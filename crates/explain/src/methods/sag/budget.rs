@@ -10,6 +10,12 @@ pub(super) struct Budget {
     started: Instant,
 }
 
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(None, None)
+    }
+}
+
 impl Budget {
     /// With both limits, the first one reached ends the search.
     pub fn new(passes: Option<usize>, seconds: Option<f32>) -> Self {

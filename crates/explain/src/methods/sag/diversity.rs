@@ -2,6 +2,7 @@
 
 use super::table::Table;
 use crate::probe::PatchSet;
+use crate::report::largest_diverse_group;
 
 pub(super) const SHOWN_ROOTS: usize = 3;
 /// Two roots are different explanations when they share at most this many patches.
@@ -36,8 +37,6 @@ pub(super) fn shown(table: &Table, roots: &[PatchSet]) -> Vec<PatchSet> {
 
 /// The size of the largest group of these few roots in which all are different explanations.
 pub(super) fn count(table: &Table, roots: &[PatchSet]) -> usize {
-    let Some((&first, rest)) = roots.split_first() else { return 0 };
-    let apart: Vec<_> =
-        rest.iter().copied().filter(|&root| table.overlap(first, root) <= MAX_OVERLAP).collect();
-    count(table, rest).max(1 + count(table, &apart))
+    let chosen: Vec<_> = roots.iter().map(|&root| root - table.required).collect();
+    largest_diverse_group(&chosen, MAX_OVERLAP)
 }

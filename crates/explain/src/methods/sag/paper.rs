@@ -1,13 +1,14 @@
-//! The two searches of Shitole et al., guided by leaving out one patch at a time.
+//! The two searches of Shitole et al.
 
 use std::collections::HashSet;
 
 use super::explorer::Explorer;
+use super::guide;
+use super::minimality::combinations;
 use crate::Result;
 use crate::probe::{Evaluator, PatchSet};
 
-/// The paper's w, q and m.
-const BEAM_WIDTH: usize = 3;
+/// The paper's q and m.
 const SUCCESSORS: usize = 15;
 const COMBINED_PATCHES: usize = 10;
 /// A search ends with this many new roots, as the authors' program does.
@@ -18,9 +19,10 @@ const TYPICAL_PASSES: usize = 1500;
 /// Grows the likeliest few sets by one patch a round.
 pub(super) async fn beam(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<()> {
     let goal = explorer.roots.len() + ROOTS;
-    let guide = guide(explorer).await?;
+    let guide = ranked_patches(explorer).await?;
     let mut beam = vec![explorer.table.required];
-    let mut successors = BEAM_WIDTH;
+    let width = explorer.job.settings().beam_width;
+    let mut successors = width;
     while !beam.is_empty() && goes_on(explorer, goal) {
         let mut seen = HashSet::new();
         let extend = |&state: &PatchSet| {
@@ -30,7 +32,7 @@ pub(super) async fn beam(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Res
         };
         beam = beam.iter().flat_map(extend).filter(|&set| seen.insert(set)).collect();
         try_sets(explorer, &mut beam, goal).await?;
-        beam.truncate(BEAM_WIDTH);
+        beam.truncate(width);
         successors = SUCCESSORS;
     }
     Ok(())
@@ -39,33 +41,25 @@ pub(super) async fn beam(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Res
 /// Tries every combination of the most important patches, the smallest first.
 pub(super) async fn combinatorial(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<()> {
     let goal = explorer.roots.len() + ROOTS;
-    let mut guide = guide(explorer).await?;
+    let mut guide = ranked_patches(explorer).await?;
     guide.truncate(COMBINED_PATCHES);
-    let required = explorer.table.required;
-    let combination = |choice: u32| {
-        let chosen = guide.iter().enumerate().filter(|(bit, _)| choice >> bit & 1 == 1);
-        chosen.fold(required, |set, (_, &patch)| set.with(patch))
-    };
-    for size in 1..=guide.len() as u32 {
+    for size in 1..=guide.len() {
         if !goes_on(explorer, goal) {
             break;
         }
-        let choices = (0..1u32 << guide.len()).filter(|choice| choice.count_ones() == size);
-        let mut sets = choices.map(combination).filter(|&set| !holds_root(explorer, set)).collect();
+        let mut sets = combinations(explorer.table.required, &guide, size);
+        sets.retain(|&set| !holds_root(explorer, set));
         try_sets(explorer, &mut sets, goal).await?;
     }
     Ok(())
 }
 
-/// The free patches, by how far the probability falls when each alone is hidden.
-async fn guide(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<Vec<u8>> {
+async fn ranked_patches(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<Vec<u8>> {
     explorer.expected_passes = TYPICAL_PASSES;
-    let all = explorer.table.allowed;
-    explorer.score(explorer.table.children(all).take(explorer.passes_left())).await?;
-    let left = |patch: u8| explorer.table.probability(all.without(patch));
-    let mut patches: Vec<_> = explorer.table.free().iter().collect();
-    patches.sort_by(|&a, &b| left(a).total_cmp(&left(b)));
-    Ok(patches)
+    match explorer.job.settings().guide {
+        Some(_) => guide::by_heatmap(explorer).await,
+        None => guide::by_leaving_out(explorer).await,
+    }
 }
 
 /// Scores the sets and shrinks the sufficient ones to roots. Leaves those that might still grow into

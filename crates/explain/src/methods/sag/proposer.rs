@@ -48,7 +48,7 @@ pub(super) struct Wish<'a> {
 pub(super) fn margin(table: &Table, set: PatchSet) -> f32 {
     let log_odds =
         |p: f32| (p.max(1e-5 * table.whole) / (1.0 - p).max(1e-4)).max(f32::MIN_POSITIVE).ln();
-    log_odds(table.probability(set)) - log_odds(table.threshold())
+    log_odds(table.probability(set)) - log_odds(table.threshold)
 }
 
 impl Proposer {

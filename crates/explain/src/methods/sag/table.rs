@@ -5,17 +5,16 @@ use std::collections::HashMap;
 use crate::probe::PatchSet;
 use crate::report::ScoredSet;
 
-/// A set is sufficient when it keeps this share of the target's probability.
-const SUFFICIENT: f32 = 0.9;
-
 pub(super) struct Table {
     /// The patches that are in every set of the search, and that therefore never count as dropped
     /// or as shared.
     pub required: PatchSet,
     /// All but the forbidden patches.
     pub allowed: PatchSet,
-    /// The target's probability in the whole image.
+    /// The probability that others are shares of. For a graph, the whole image's.
     pub whole: f32,
+    /// The probability from which a set is sufficient.
+    pub threshold: f32,
     probabilities: HashMap<PatchSet, f32>,
     order: Vec<PatchSet>,
     /// Only those that are permitted.
@@ -23,13 +22,9 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(required: PatchSet, forbidden: PatchSet, whole: f32) -> Self {
-        let full = PatchSet::full(required.grid);
+    pub fn new(required: PatchSet, allowed: PatchSet, whole: f32, threshold: f32) -> Self {
         let (probabilities, order, sufficient) = Default::default();
-        let mut table =
-            Self { required, allowed: full - forbidden, whole, probabilities, order, sufficient };
-        table.insert(full, whole);
-        table
+        Self { required, allowed, whole, threshold, probabilities, order, sufficient }
     }
 
     pub fn insert(&mut self, set: PatchSet, probability: f32) {
@@ -71,12 +66,8 @@ impl Table {
         self.probabilities.get(&set).copied().unwrap_or(0.0)
     }
 
-    pub fn threshold(&self) -> f32 {
-        SUFFICIENT * self.whole
-    }
-
     pub fn is_sufficient(&self, set: PatchSet) -> bool {
-        self.probabilities.get(&set).is_some_and(|&probability| probability >= self.threshold())
+        self.probabilities.get(&set).is_some_and(|&probability| probability >= self.threshold)
     }
 
     /// Whether the class needs no patch at all, which leaves nothing to search for.

@@ -1,0 +1,140 @@
+//! The smallest hiding that changes the model's answer. It is the search for a root turned round:
+//! a set is hidden rather than kept, and suffices when another class wins.
+
+use std::collections::HashSet;
+
+use super::auto;
+use super::explorer::{Aim, Explorer};
+use super::minimality::{MAX_CHECKED_PATCHES, combinations};
+use super::proposer::Proposer;
+use super::pursuit::Pursuit;
+use super::table::Table;
+use crate::methods::job::{Findings, Job};
+use crate::probe::{Evaluator, Mask, PatchSet, Readout};
+use crate::report::{Flip, StatementKind};
+use crate::{Minimality, Result};
+
+const TYPICAL_PASSES: usize = 250;
+
+struct Upset {
+    /// The model's answer for the whole image.
+    winner: usize,
+    /// The class that must take its place, if not just any.
+    wanted: Option<usize>,
+    /// The result that the flip is added to.
+    findings: Findings,
+    /// The hidings that are among its passes already.
+    counted: HashSet<PatchSet>,
+}
+
+impl Aim for Upset {
+    fn mask(&self, hidden: PatchSet) -> Mask {
+        Mask::Patches(PatchSet::full(hidden.grid) - hidden)
+    }
+
+    /// The challenger's share of what it and its strongest rival get together.
+    fn score(&self, answer: &[f32]) -> f32 {
+        let best_but = |class: usize| {
+            let others = answer.iter().enumerate().filter(|&(other, _)| other != class);
+            others.fold(f32::MIN, |best, (_, &log)| best.max(log))
+        };
+        let lead = match self.wanted {
+            Some(wanted) => answer[wanted] - best_but(wanted),
+            None => best_but(self.winner) - answer[self.winner],
+        };
+        1.0 / (1.0 + (-lead).exp())
+    }
+
+    fn snapshot(&mut self, table: &Table, _: &[PatchSet]) -> Findings {
+        let new = table.sets().iter().filter(|hidden| !self.counted.contains(hidden)).count();
+        let passes = self.findings.passes.saturating_add(new);
+        Findings { passes, ..self.findings.clone() }
+    }
+}
+
+/// Gives the job's result its flip, or the statement that none was found. The flip leads to the
+/// target if that is not the model's answer already, or else to the class it is set against, or
+/// else to any other.
+pub(crate) async fn flip(
+    job: &mut Job<'_, impl Evaluator>,
+    findings: Findings,
+) -> Result<Findings> {
+    let said_so = job.blank.statements.iter().any(|it| it.kind == StatementKind::NoFlip);
+    if job.blank.flip.is_some() || said_so {
+        return Ok(findings);
+    }
+    job.blank.settings.flip = true;
+    let (grid, winner) = (job.settings().grid, job.classifier.top(&job.whole, 1)[0].index);
+    let mut named = [job.target.class].into_iter().chain(job.target.against);
+    let wanted = named.find(|&class| class != winner);
+    let (nothing, all) = (PatchSet::new(grid, []), PatchSet::full(grid));
+    let scored = findings.sag.iter().flat_map(|sag| &sag.scores);
+    let hidden = scored.map(|kept| all - PatchSet::new(grid, kept.patches.iter().copied()));
+    let upset = Upset { winner, wanted, counted: hidden.chain([nothing]).collect(), findings };
+
+    let mut table = Table::new(nothing, all, 1.0, 0.5_f32.next_up());
+    table.insert(nothing, upset.score(&job.whole));
+    let mut explorer = Explorer::new(job, upset, table);
+    search(&mut explorer).await?;
+
+    let Explorer { aim: mut upset, table, roots, .. } = explorer;
+    if let Some(&hidden) = roots.first() {
+        let probe = job.probe(upset.mask(hidden));
+        let answer = job.memory.answers(&[probe], Readout::Logits).await?.remove(0);
+        job.blank.flip = Some(Flip {
+            grid,
+            hidden: hidden.iter().collect(),
+            from: job.classifier.prediction(&answer, winner),
+            to: job.classifier.top(&answer, 1).remove(0),
+            smallest: smaller_sets(hidden)
+                .is_some_and(|sets| sets.iter().all(|&set| table.knows(set))),
+        });
+    } else {
+        let label = |class| job.classifier.prediction(&job.whole, class).label;
+        let to = upset.wanted.map_or(String::new(), |class| format!(" to “{}”", label(class)));
+        job.blank.statements.push(StatementKind::NoFlip.saying(format!(
+            "None of the {} hidings that were tried changes the model's answer{to}.",
+            table.sets().len() - 1
+        )));
+    }
+    Ok(upset.snapshot(&table, &roots))
+}
+
+async fn search(explorer: &mut Explorer<'_, '_, impl Evaluator, Upset>) -> Result<()> {
+    explorer.expected_passes = TYPICAL_PASSES;
+    let (nothing, all) = (explorer.table.required, explorer.table.allowed);
+    let mut singles: Vec<_> = all.iter().map(|patch| nothing.with(patch)).collect();
+    explorer.score(singles.iter().copied()).await?;
+    explorer.table.rank(&mut singles);
+    let ranked: Vec<_> = singles.iter().flat_map(|single| single.iter()).collect();
+
+    let mut proposer = Proposer::new(&explorer.table, explorer.job.settings().seed);
+    if !explorer.table.is_sufficient(singles[0]) {
+        explorer.score(auto::opening(&explorer.table, &mut proposer, &ranked)).await?;
+    }
+    let pursuit = Pursuit::new(&explorer.table, &[], 1);
+    auto::pursue(explorer, &mut proposer, pursuit).await?;
+
+    if explorer.job.settings().minimality == Minimality::Full {
+        let smaller = explorer.roots.first().and_then(|&hidden| smaller_sets(hidden));
+        explorer.score(smaller.unwrap_or_default()).await?;
+        if let Some(hidden) = explorer.table.smallest_sufficient(|_| true) {
+            explorer.add_root(hidden).await?;
+        }
+    }
+    Ok(())
+}
+
+/// All sets of fewer patches, unless they are more than the full check of a root may score.
+fn smaller_sets(set: PatchSet) -> Option<Vec<PatchSet>> {
+    let patches: Vec<_> = PatchSet::full(set.grid).iter().collect();
+    let (mut sets, mut of_this_size) = (Vec::new(), 1);
+    for size in 0..set.len() {
+        if sets.len() + of_this_size > 1 << MAX_CHECKED_PATCHES {
+            return None;
+        }
+        sets.extend(combinations(PatchSet::new(set.grid, []), &patches, size));
+        of_this_size = of_this_size * (patches.len() - size) / (size + 1);
+    }
+    Some(sets)
+}
