@@ -1,5 +1,6 @@
 // The module's entry. Importing it also defines <keyhole-explainer>.
 
+import type { KeyholeEventMap } from "./element/events.js";
 import { ExplainerElement } from "./element/explainer-element.js";
 import type { Explanation } from "./wasm/keyhole.js";
 
@@ -13,6 +14,7 @@ export {
 } from "./api/explainer.js";
 export { type CatalogueModel, catalogue, type DownloadProgress } from "./api/model-files.js";
 export type { CallOptions, ClassifyOptions, JobOptions, Session } from "./api/session.js";
+export type { KeyholeEventMap, KeyholeProgress } from "./element/events.js";
 export type {
   Agreement,
   Description,
@@ -35,6 +37,7 @@ export interface KeyholeExplainerElement extends HTMLElement {
 }
 
 declare global {
+  interface GlobalEventHandlersEventMap extends KeyholeEventMap {}
   interface HTMLElementTagNameMap {
     "keyhole-explainer": KeyholeExplainerElement;
   }

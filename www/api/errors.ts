@@ -2,7 +2,8 @@ import type { Thrown } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 
 /** `crash`: a worker ran out of memory or met a bug. `closed`: used after `close` or `dispose`. */
-export type ErrorKind = Thrown["kind"] | "browser" | "declined" | "no-engine" | "crash" | "closed";
+export type ErrorKind =
+  Thrown["kind"] | "browser" | "declined" | "no-engine" | "policy" | "crash" | "closed";
 
 /** Code can branch on `kind`, and `message` is a sentence for a person. */
 export class KeyholeError extends Error {

@@ -59,21 +59,34 @@ export interface Explainer {
   memoryBytes(options?: CallOptions): Promise<number[]>;
   /** Ends the workers, and with them every job. */
   dispose(): void;
+  /** @internal Aborted once the workers are gone. */
+  readonly ended: AbortSignal;
+  /** @internal The same engines and weights, with edits of its own and another `dispose`. */
+  twin(dispose: () => void): Explainer;
 }
 
 export async function createExplainer(options: ExplainerOptions = {}): Promise<Explainer> {
   checkWorkerCount(options.workers);
+  return attempt(options, false).catch((error: unknown) => {
+    // A copy that was damaged, in storage or on its way here, is fetched once more.
+    const isDamaged = error instanceof KeyholeError && ["checksum", "file"].includes(error.kind);
+    if (!isDamaged || Array.isArray(options.model)) throw error;
+    return attempt(options, true);
+  });
+}
+
+async function attempt(options: ExplainerOptions, afresh: boolean): Promise<Explainer> {
   const crew = new Crew();
   const signal = either(crew.ended, options.signal);
   try {
-    return await abortable(start(crew, { ...options, signal }), signal);
+    return await abortable(start(crew, { ...options, signal }, afresh), signal);
   } catch (error) {
     crew.end(error);
     throw error;
   }
 }
 
-async function start(crew: Crew, options: ExplainerOptions): Promise<Explainer> {
+async function start(crew: Crew, options: ExplainerOptions, afresh: boolean): Promise<Explainer> {
   const { model = "", device = "auto", workers, architecture, labels, fit } = options;
   const coordinator = await crew.hire();
   let [id, fetched]: [string, Fetched[]] = ["", []];
@@ -81,7 +94,7 @@ async function start(crew: Crew, options: ExplainerOptions): Promise<Explainer> 
     id = nameOf(model);
   } else {
     const source = await coordinator.resolveSource(String(model));
-    [id, fetched] = [source.id, await fetchModel(source, options)];
+    [id, fetched] = [source.id, await fetchModel(source, { ...options, afresh })];
   }
   const files = Array.isArray(model)
     ? model.map((file) => ({ file }))
@@ -186,6 +199,15 @@ class RemoteExplainer implements Explainer {
 
   dispose(): void {
     this.#crew.end(new KeyholeError("closed", wording.errors.closed));
+  }
+
+  get ended(): AbortSignal {
+    return this.#crew.ended;
+  }
+
+  twin(dispose: () => void): Explainer {
+    const twin = new RemoteExplainer(this.#crew, this.#coordinator, this.#engines);
+    return Object.assign(twin, { dispose });
   }
 
   #call<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {

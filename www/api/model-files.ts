@@ -2,9 +2,19 @@
 
 import catalogueFile from "../../models/catalogue.json";
 import type { Download, Source } from "../wasm/keyhole.js";
-import { type AllowRequest, askFirst, fetchAny, readBody, refusal, toUrl } from "./download.js";
+import {
+  type AllowRequest,
+  askFirst,
+  fetchAny,
+  policyRefusal,
+  readBody,
+  refusal,
+  toUrl,
+  untilWhole,
+} from "./download.js";
 import { KeyholeError } from "./errors.js";
-import { onSite } from "./site-files.js";
+import * as store from "./model-store.js";
+import { hasSiteFile, onSite } from "./site-files.js";
 
 export interface CatalogueModel {
   id: string;
@@ -38,15 +48,20 @@ export interface Fetched {
   forget(): Promise<void>;
 }
 
+interface Fetching extends DownloadOptions {
+  /** Passes over every stored copy, the browser's own too, since one has proved to be damaged. */
+  afresh?: boolean;
+}
+
 /** The hub answers 401 for a repository that does not exist, and S3 403 for a missing file. */
 const MISSING = [401, 403, 404];
 
-export async function fetchModel(source: Source, options: DownloadOptions): Promise<Fetched[]> {
+export async function fetchModel(source: Source, options: Fetching): Promise<Fetched[]> {
   const fetched: Fetched[] = [];
   for (const { choices, optional } of source.files) {
     const refusals: KeyholeError[] = [];
     for (const download of choices) {
-      const outcome = await fetchFile(download, addressOf(source, download), optional, options);
+      const outcome = await untilWhole(() => fetchFile(download, optional, options));
       if (outcome instanceof KeyholeError) {
         refusals.push(outcome);
       } else {
@@ -59,45 +74,49 @@ export async function fetchModel(source: Source, options: DownloadOptions): Prom
   return fetched;
 }
 
-function addressOf(source: Source, { url, cachePath }: Download): URL {
-  return source.id === catalogue[0].id && cachePath ? onSite(cachePath) : toUrl(url);
-}
-
-/** The file, or the refusal if it does not exist. */
+/** The file, or the refusal if it is not to be had. */
 async function fetchFile(
   download: Download,
-  url: URL,
   optional: boolean,
-  { signal, onProgress, allowRequest }: DownloadOptions,
+  { signal, onProgress, allowRequest, afresh }: Fetching,
 ): Promise<Fetched | KeyholeError> {
-  const key = download.sha256 ? `${url}?sha256=${download.sha256}` : url.href;
-  const stored = await inStorage((cache) => cache.match(key));
-  const fetched = (body: Blob, headers?: HeadersInit): Fetched => ({
-    file: new File([body], download.name),
+  const { name, sha256, cachePath = "" } = download;
+  const comesWithSite = hasSiteFile(cachePath);
+  const url = comesWithSite ? onSite(cachePath) : toUrl(download.url);
+  const key = store.storageKey(url, sha256);
+  const fetched = (body: Blob, keep = async () => {}): Fetched => ({
+    file: new File([body], name),
     download,
-    keep: async () =>
-      headers && inStorage((cache) => cache.put(key, new Response(body, { headers }))),
-    forget: async () => void (await inStorage((cache) => cache.delete(key))),
+    keep,
+    forget: () => store.forget(key),
   });
-  if (stored && download.sha256) return fetched(await stored.blob());
+  const pinned = sha256 && !afresh && (await store.readPinned(key));
+  if (pinned) return fetched(pinned);
 
-  await askFirst(url, allowRequest);
-  const response = await (optional ? fetchIfThere : fetchAny)(url, { signal, cache: "no-cache" });
+  const barred = policyRefusal(url);
+  if (barred) return barred;
+  if (!comesWithSite) await askFirst(url, allowRequest);
+  const init: RequestInit = { signal, cache: afresh ? "reload" : "no-cache" };
+  const response = await (optional ? fetchIfThere : fetchAny)(url, init);
   if (MISSING.includes(response.status)) return refusal(url, response);
   if (!response.ok) throw refusal(url, response);
   // Without a checksum, a file may have been replaced since: only the server's tag can vouch for it.
   const etag = response.headers.get("etag");
-  if (etag && stored?.headers.get("etag") === etag) {
+  const tagged = etag && !afresh && (await store.readTagged(key, etag));
+  if (tagged) {
     void response.body?.cancel();
-    return fetched(await stored.blob());
+    return fetched(tagged);
   }
 
   const totalBytes =
     download.sizeBytes ?? (Number(response.headers.get("content-length")) || undefined);
   const body = await readBody(response, (receivedBytes) =>
-    onProgress?.({ file: download.name, receivedBytes, totalBytes }),
+    onProgress?.({ file: name, receivedBytes, totalBytes }),
   );
-  return fetched(body, download.sha256 || etag ? { etag: etag ?? "" } : undefined);
+  return fetched(body, async () => {
+    if (sha256) await store.keepPinned(key, body);
+    else if (etag) await store.keepTagged(key, body, etag);
+  });
 }
 
 /**
@@ -114,14 +133,5 @@ async function fetchIfThere(url: URL, init: RequestInit): Promise<Response> {
     // This still fails if the server cannot be reached at all.
     await fetchAny(url, { ...init, method: "HEAD", mode: "no-cors" });
     return missing;
-  }
-}
-
-/** Storage throws in private windows, in sandboxed frames and when full. Nothing depends on it. */
-async function inStorage<T>(use: (cache: Cache) => Promise<T>): Promise<T | undefined> {
-  try {
-    return await use(await caches.open("keyhole-models"));
-  } catch {
-    return undefined;
   }
 }

@@ -2,7 +2,7 @@
 // An `address` is what an import with `?url`, or `?worker&url`, gives.
 
 import { wording } from "../wording/index.js";
-import { fetchOk, readBody } from "./download.js";
+import { fetchBlob } from "./download.js";
 import { KeyholeError } from "./errors.js";
 import { hasEngine, onSite } from "./site-files.js";
 
@@ -31,7 +31,7 @@ function fetchedOnce<T>(prepare: (file: Blob) => Promise<T>): (address: string) 
   const known = new Map<string, Promise<T>>();
   return async (address) => {
     if (!hasEngine) throw new KeyholeError("no-engine", wording.errors.noEngine);
-    const made = known.get(address) ?? fetchOk(onSite(address)).then(readBody).then(prepare);
+    const made = known.get(address) ?? fetchBlob(onSite(address)).then(prepare);
     known.set(address, made);
     made.catch(() => known.delete(address));
     return made;

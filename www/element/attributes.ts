@@ -32,6 +32,8 @@ export const ATTRIBUTES = [
   "fit",
   "class",
   "target",
+  "panels",
+  "theme",
   ...MODEL,
   ...Object.keys(SETTINGS),
 ];

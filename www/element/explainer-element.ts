@@ -9,6 +9,9 @@ import type { Explanation } from "../wasm/keyhole.js";
 import { wording, wordingEvents } from "../wording/index.js";
 import { type Purpose, takeFiles } from "./actions.js";
 import { ATTRIBUTES, readAttributes } from "./attributes.js";
+import { announcer } from "./events.js";
+import { keepOwnKeys, withOwnRem } from "./host-page.js";
+import { readPanels } from "./panels.js";
 import { type State, Workbench } from "./workbench.js";
 
 const ACCEPTED: Record<Purpose, string> = {
@@ -19,16 +22,18 @@ const ACCEPTED: Record<Purpose, string> = {
 };
 
 export class ExplainerElement extends LitElement {
-  static override styles = unsafeCSS(styles);
+  static override styles = unsafeCSS(withOwnRem(styles));
 
   static override get observedAttributes(): string[] {
     // biome-ignore lint/complexity/noThisInStatic: Lit prepares the class that its getter is called on.
     return [...super.observedAttributes, ...ATTRIBUTES];
   }
 
-  readonly #bench = new Workbench(() => {
+  readonly #announce = announcer(this);
+  readonly #bench: Workbench = new Workbench(() => {
     // At once, so that nobody who has just asked for something reads the `done` of what came before.
     if (this.getAttribute("state") !== this.state) this.setAttribute("state", this.state);
+    this.#announce(this.#bench);
     this.requestUpdate();
   });
   readonly #changedAttributes = new Set<string>();
@@ -63,6 +68,7 @@ export class ExplainerElement extends LitElement {
     this.setAttribute("state", this.state);
     this.#connection = new AbortController();
     this.#listenForFiles(this.#connection.signal);
+    keepOwnKeys(this, this.#connection.signal);
     wordingEvents.addEventListener("change", this.#reword, { signal: this.#connection.signal });
     if (this.#wasInterrupted) this.#bench.ask({});
   }
@@ -78,6 +84,9 @@ export class ExplainerElement extends LitElement {
     if (!this.isConnected || this.#changedAttributes.size === 0) return;
     const bench = this.#bench;
     const changes = readAttributes(this, this.#changedAttributes, bench.request);
+    if (this.#changedAttributes.has("panels")) {
+      this.#local = { ...this.#local, panels: readPanels(this.getAttribute("panels")) };
+    }
     this.#changedAttributes.clear();
     if (!this.hasUpdated && changes.model) bench.assume(changes.model);
     if (Object.keys(changes).length > 0) bench.ask(changes);
@@ -91,11 +100,11 @@ export class ExplainerElement extends LitElement {
       shows: (panel) => this.#local.panels?.includes(panel) ?? true,
       pickFiles: (purpose) => this.#pickFiles(purpose),
     };
-    return html`
+    return html`<div class="root">
       <input type="file" multiple hidden aria-label=${wording.photo.file} @change=${this.#takePicked} />
       ${keyed(this.#wordingEdition, layoutView(view))}
       ${this.#local.dragging ? html`<div class="drop-veil"><p>${wording.photo.dropHere}</p></div>` : nothing}
-    `;
+    </div>`;
   }
 
   readonly #reword = (): void => {

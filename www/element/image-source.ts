@@ -1,6 +1,6 @@
 // Where a photo comes from, and what it turns out to be: an image, or a saved explanation.
 
-import { askFirst, fetchOk, readBody, toUrl } from "../api/download.js";
+import { askFirst, fetchBlob, toUrl } from "../api/download.js";
 import type { DownloadOptions } from "../api/model-files.js";
 import { readSaved } from "../api/saved.js";
 import type { Explanation } from "../wasm/keyhole.js";
@@ -31,7 +31,7 @@ export async function readImage(
   if (typeof file === "string") {
     const url = toUrl(file);
     if (unconfirmed) await askFirst(url, allowRequest);
-    file = await readBody(await fetchOk(url, { signal }));
+    file = await fetchBlob(url, { signal });
   }
   // A file that cannot be read is passed on, for the decoder to say so.
   const start = await file

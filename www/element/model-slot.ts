@@ -1,9 +1,11 @@
 // The model in use. Another takes its place only once it has loaded, so a failure costs nothing.
 
 import { abortable } from "../api/errors.js";
-import { createExplainer, type Explainer, type ExplainerOptions } from "../api/explainer.js";
+import type { Explainer, ExplainerOptions } from "../api/explainer.js";
 import type { DownloadProgress } from "../api/model-files.js";
+import type { Explanation } from "../wasm/keyhole.js";
 import type { Permission } from "./permission.js";
+import { borrowModel, isPinned, isSameSize, isSameSource, stopSharing } from "./shared-models.js";
 
 export interface ModelRequest
   extends Pick<
@@ -35,14 +37,22 @@ export class ModelSlot {
   /** A load goes on when `signal` gives up on it, since the next photo will want the same model. */
   get(request: ModelRequest, signal: AbortSignal): Promise<Explainer> {
     if (this.#loading?.request !== request) this.cancel();
+    if (this.explainer?.ended.aborted) this.empty();
     if (this.explainer && this.#request === request) return Promise.resolve(this.explainer);
     this.#loading ??= this.#start(request);
     return abortable(this.#loading.explainer, signal);
   }
 
-  /** The request that gave the loaded model, if that has this id. */
-  requestFor(id: string): ModelRequest | undefined {
-    return this.explainer?.model.id === id ? this.#request : undefined;
+  /**
+   * How to get the model that made a saved explanation: it may be loaded already, or be the `chosen`
+   * one. Its id alone does not say where a file of the user's own lies.
+   */
+  requestForSaved({ id, preprocessing }: Explanation["model"], chosen: ModelRequest): ModelRequest {
+    if (this.#request && this.explainer?.model.id === id) return this.#request;
+    const { model, device, workers } = chosen;
+    const path = typeof model === "string" ? model.replace(/\/?([?#].*)?$/, "") : "";
+    const source = `/${path}`.endsWith(`/${id}`) ? chosen : { model: id, unconfirmed: true };
+    return { ...source, device, workers, preprocessing };
   }
 
   cancel(): void {
@@ -56,6 +66,12 @@ export class ModelSlot {
     this.explainer = undefined;
   }
 
+  /** For workers that have failed: no other element is given them either. */
+  discard(): void {
+    if (this.explainer) stopSharing(this.explainer);
+    this.empty();
+  }
+
   #start(request: ModelRequest): Loading {
     const controller = new AbortController();
     const explainer = this.#load(request, controller.signal).finally(() => {
@@ -66,25 +82,18 @@ export class ModelSlot {
 
   async #load(request: ModelRequest, signal: AbortSignal): Promise<Explainer> {
     let { explainer } = this;
-    if (explainer && this.#hasWeightsFor(request)) {
+    const isSame = isSameSource(request, this.#request ?? {});
+    if (explainer && isSame && isSameSize(request.preprocessing, explainer.model.preprocessing)) {
       await explainer.edit(request, { signal });
     } else {
+      // Whoever asks for their own model a second time may have trained it further since.
+      if (explainer && isSame && !isPinned(request)) stopSharing(explainer);
       const allowRequest = request.unconfirmed ? this.#permission.until(signal) : undefined;
       const onProgress = this.#onProgress;
-      explainer = await createExplainer({ ...request, signal, onProgress, allowRequest });
+      explainer = await borrowModel({ ...request, signal, onProgress, allowRequest });
       this.explainer?.dispose();
     }
     [this.explainer, this.#request] = [explainer, request];
     return explainer;
-  }
-
-  #hasWeightsFor(request: ModelRequest): boolean {
-    const [wanted, loaded] = [request.preprocessing, this.explainer?.model.preprocessing];
-    const keys = ["model", "device", "workers", "architecture"] as const;
-    return (
-      keys.every((key) => request[key] === this.#request?.[key]) &&
-      wanted?.width === loaded?.width &&
-      wanted?.height === loaded?.height
-    );
   }
 }

@@ -215,7 +215,10 @@ export class Workbench {
     this.request = this.#settled;
     // Workers that have failed are not asked again. While a model loads, those are only its own.
     const isFatal = error.kind === "crash" || error.kind === "device";
-    if (isFatal && this.activity?.stage !== "model") this.#dropModel();
+    if (isFatal && this.activity?.stage !== "model") {
+      this.#models.discard();
+      this.#dropModel();
+    }
   }
 
   async #fulfil(request: Request, job: Job): Promise<void> {
@@ -256,10 +259,7 @@ export class Workbench {
   }
 
   #showSaved(request: Request, image: ImageSource, result: Explanation): void {
-    const { id, preprocessing } = result.model;
-    const { device, workers } = request.model;
-    const made = { model: id, device, workers, preprocessing, unconfirmed: true };
-    const savedModel = this.#models.requestFor(id) ?? made;
+    const savedModel = this.#models.requestForSaved(result.model, request.model);
     this.request = this.#settled = { ...request, savedModel, settings: result.settings };
     this.#screen.showSaved(image, result);
   }

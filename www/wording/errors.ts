@@ -11,6 +11,10 @@ export const errors = {
     declined: (host: string) => `Nothing was downloaded from ${host}.`,
     noEngine:
       "That would need the model, and this file holds only saved answers. Open the explanation in Keyhole to ask something new.",
+    barred: (url: string) =>
+      `To keep your photos private, this page may contact only its own site and the model hub. Download ${url} yourself, with any files that go with it, and drop it here.`,
+    notInFile: (url: string) =>
+      `This copy of Keyhole never uses the network. Download ${url} yourself, with any files that go with it, and drop it here.`,
     badAddress: (text: string) => `“${text}” is not an address.`,
     noWasm: (cause: string) => `This browser cannot run WebAssembly with SIMD (${cause}).`,
     workers: (given: string, most: number) =>
