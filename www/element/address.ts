@@ -1,6 +1,7 @@
 // A request as attributes or as an address's parameters. Nothing of the user's own files is in them.
 
 import { catalogue } from "../api/model-files.js";
+import { dashed } from "./attributes.js";
 import { isSet, type Request, withoutPicture } from "./request.js";
 
 export function parametersOf(request: Request): [name: string, value: string][] {
@@ -21,8 +22,4 @@ export function parametersOf(request: Request): [name: string, value: string][] 
 /** A `data:` URL is the file itself, and a `blob:` URL is of no use to anyone else. */
 function isAddress(source: unknown): source is string {
   return typeof source === "string" && !/^\s*(data|blob):/i.test(source);
-}
-
-function dashed(name: string): string {
-  return name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 }

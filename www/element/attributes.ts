@@ -8,15 +8,40 @@ import { sample } from "./samples.js";
 const asText = (text: string) => text;
 const asNumber = (text: string) => (Number.isNaN(Number(text)) ? text : Number(text));
 const asNumbers = (text: string) => text.split(",").map(asNumber);
+const asTexts = (text: string) => text.split(",").map((part) => part.trim());
+/** As with HTML's own, the attribute alone turns it on. */
+const asFlag = (text: string) => ({ "": true, true: true, false: false })[text] ?? text;
 
 const SETTINGS = {
   method: asText,
+  against: asNumber,
   baseline: asText,
   seed: asNumber,
   window: asNumber,
   stride: asNumber,
+  placement: asText,
+  summed: asFlag,
+  norm: asText,
   views: asNumber,
+  dimension: asNumber,
+  angles: asNumber,
+  augmentations: asTexts,
+  freshViews: asFlag,
+  thorough: asFlag,
+  masks: asNumber,
+  cells: asNumber,
+  steps: asNumber,
+  iterations: asNumber,
+  compose: asTexts,
+  metrics: asFlag,
+  metricSteps: asNumber,
+  metricBaseline: asText,
   search: asText,
+  beamWidth: asNumber,
+  guide: asText,
+  minimality: asText,
+  checkBaselines: asFlag,
+  flip: asFlag,
   grid: asNumber,
   passes: asNumber,
   seconds: asNumber,
@@ -25,6 +50,11 @@ const SETTINGS = {
 } satisfies Record<Exclude<keyof Settings, "class">, (text: string) => unknown>;
 
 const MODEL = ["model", "device", "workers", "architecture"];
+
+/** A setting's name as an attribute: `freshViews` is `fresh-views`. */
+export function dashed(name: string): string {
+  return name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+}
 
 export const ATTRIBUTES = [
   "src",
@@ -35,7 +65,7 @@ export const ATTRIBUTES = [
   "panels",
   "theme",
   ...MODEL,
-  ...Object.keys(SETTINGS),
+  ...Object.keys(SETTINGS).map(dashed),
 ];
 
 /** What the `changed` attributes alter in a request. The user's other choices stay. */
@@ -46,7 +76,7 @@ export function readAttributes(
 ): Partial<Request> {
   const text = (name: string) => element.getAttribute(name)?.trim() || undefined;
   const read = (name: string, parse: (text: string) => unknown) => {
-    const given = text(name);
+    const given = parse === asFlag ? element.getAttribute(name)?.trim() : text(name);
     return given === undefined ? undefined : parse(given);
   };
   const hasChanged = (...names: string[]) => names.some((name) => changed.has(name));
@@ -75,8 +105,9 @@ export function readAttributes(
     changes.classHint = isStyling ? text("class") : undefined;
   }
   for (const [name, parse] of Object.entries(SETTINGS)) {
-    const isPatches = parse === asNumbers;
-    if (hasChanged(name) || (isFresh && isPatches)) settings[name] = read(name, parse);
+    const isOfPicture = parse === asNumbers || name === "against";
+    const attribute = dashed(name);
+    if (hasChanged(attribute) || (isFresh && isOfPicture)) settings[name] = read(attribute, parse);
   }
   if (Object.keys(settings).length > 0) changes.settings = { ...request.settings, ...settings };
   return changes;
