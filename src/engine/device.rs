@@ -10,7 +10,7 @@ use super::{
     backend::Backend,
     batch::{self, Batch},
     cpu::Cpu,
-    gpu,
+    gpu::{self, NoGpu},
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub enum DeviceChoice {
     /// A real GPU if there is one, otherwise the CPU.
     #[default]
     Auto,
-    /// WebGPU, even on a software adapter.
+    /// WebGPU, even on a software adapter. Only one that turns out unfit gives way to the CPU.
     Gpu,
     /// The CPU.
     Cpu,
@@ -40,7 +40,7 @@ pub enum DeviceKind {
 pub struct DeviceInfo {
     pub kind: DeviceKind,
     pub name: String,
-    /// Why `auto` took the CPU, as a sentence.
+    /// Why the CPU is used when it was not asked for, as a sentence.
     pub reason: Option<String>,
 }
 
@@ -60,14 +60,14 @@ impl Device {
                 let info = DeviceInfo { kind: DeviceKind::Gpu, name, reason: None };
                 Ok(Self { info, backend: Arc::new(gpu) })
             }
-            Err(reason) if choice == DeviceChoice::Auto => Ok(Self::cpu(Some(reason))),
-            Err(reason) => {
+            Err(NoGpu::Absent(reason)) if choice == DeviceChoice::Gpu => {
                 Err(Error::Device(format!("{reason} Choose the device \"auto\" or \"cpu\".")))
             }
+            Err(NoGpu::Absent(reason) | NoGpu::Unfit(reason)) => Ok(Self::cpu(Some(reason))),
         }
     }
 
-    fn cpu(reason: Option<String>) -> Self {
+    pub fn cpu(reason: Option<String>) -> Self {
         let info = DeviceInfo { kind: DeviceKind::Cpu, name: "CPU".into(), reason };
         Self { info, backend: Arc::new(Cpu::default()) }
     }

@@ -8,6 +8,7 @@ mod cpu;
 mod device;
 mod gpu;
 mod gradient;
+mod known_answer;
 mod pace;
 mod plain;
 mod plan;
@@ -47,22 +48,26 @@ enum Path {
 impl Engine {
     /// Folds, fuses and packs the graph for the device.
     pub fn new(graph: Graph, device: &Device) -> Result<Self> {
-        Self::load(graph, device, |graph| Ok(Path::Fast(Program::new(Plan::new(graph), device)?)))
+        Self::of_plan(Plan::new(graph), device)
+    }
+
+    fn of_plan(plan: Plan, device: &Device) -> Result<Self> {
+        let input_shape = [2, 0, 1].map(|axis| plan.steps[0].shape[axis]);
+        Ok(Self::load(input_shape, Path::Fast(Program::new(plan, device)?), device))
     }
 
     /// Runs the graph as it is, one burn operation per node. Tests compare [`Self::new`] with it.
     pub fn plain(graph: Graph, device: &Device) -> Result<Self> {
-        Self::load(graph, device, |graph| Ok(Path::Plain(Plain::new(graph, device.burn()))))
+        Ok(Self::load(graph.input_shape(), Path::Plain(Plain::new(graph, device.burn())), device))
     }
 
-    fn load(
-        graph: Graph,
-        device: &Device,
-        path: impl FnOnce(Graph) -> Result<Path>,
-    ) -> Result<Self> {
-        let input_shape = graph.nodes[0].shape[..].try_into().expect("an image has three axes");
-        let (path, pace) = (path(graph)?, Pace::new(device.info().kind));
-        Ok(Self(Arc::new(Loaded { device: device.clone(), input_shape, path, pace })))
+    fn load(input_shape: [usize; 3], path: Path, device: &Device) -> Self {
+        let pace = Pace::new(device.info().kind);
+        Self(Arc::new(Loaded { device: device.clone(), input_shape, path, pace }))
+    }
+
+    pub fn device(&self) -> &DeviceInfo {
+        self.0.device.info()
     }
 
     pub fn subject(&self, input: Input) -> Result<Subject> {

@@ -12,7 +12,6 @@ use super::{
 
 /// One call of one kernel.
 #[derive(Debug, Clone, Serialize)]
-#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct StepCost {
     pub name: String,

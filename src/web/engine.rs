@@ -40,6 +40,18 @@ impl Engine {
         Ok(Self(engine::Engine::new(model.0.graph, &device.0)?))
     }
 
+    /// Likewise, but on the CPU if the device is a GPU that fails a known-answer check.
+    #[wasm_bindgen(unchecked_return_type = "Promise<Engine>")]
+    pub fn checked(model: Model, device: &Device) -> Promise {
+        let device = device.0.clone();
+        promise(async move { Ok(Self(engine::Engine::checked(model.0.graph, &device).await?)) })
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn device(&self) -> Ts<DeviceInfo> {
+        to_ts(self.0.device())
+    }
+
     /// Puts an image from `fitImage` on the device, until the subject is freed.
     pub fn subject(&self, rgb: Vec<u8>, preprocessing: Ts<Preprocessing>) -> Result<Subject> {
         let input = picture::input(rgb, &from_ts(preprocessing, "preprocessing")?)?;
@@ -77,7 +89,9 @@ impl Subject {
     }
 
     /// What each step of the model costs for these probes.
-    #[wasm_bindgen(unchecked_return_type = "Promise<StepCost[]>")]
+    #[wasm_bindgen(
+        unchecked_return_type = "Promise<{ name: string; kind: string; ms: number; activationBytes: number }[]>"
+    )]
     pub fn profile(&self, probes: Vec<String>, readout: JsReadout) -> Promise {
         let subject = self.0.clone();
         promise(async move {

@@ -18,7 +18,11 @@ use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
 static CPU: LazyLock<Device> = LazyLock::new(|| block_on(Device::open(DeviceChoice::Cpu)).unwrap());
-static GPU: LazyLock<Device> = LazyLock::new(|| block_on(Device::open(DeviceChoice::Gpu)).unwrap());
+static GPU: LazyLock<Device> = LazyLock::new(|| {
+    let device = block_on(Device::open(DeviceChoice::Gpu)).unwrap();
+    assert_eq!(device.info().reason, None);
+    device
+});
 
 const BASELINES: [Baseline; 3] = [Baseline::Black, Baseline::Mean, Baseline::Blur];
 
@@ -208,6 +212,14 @@ fn weights_too_large_for_one_binding_agree_on_the_gpu() {
     let x = network.conv(0, 4004, 1, Window::square(53, 1, 0));
     let (graph, input) = (network.finish(x), noise(&mut rng, shape));
     assert_twins_agree("large weights", &graph, &GPU, &input, &[vec![Probe::default()]]);
+}
+
+#[test]
+fn a_sound_gpu_passes_the_known_answer_check() {
+    for seed in 1000..1006 {
+        let (case, graph) = random_network(seed, &mut ChaCha8Rng::seed_from_u64(seed));
+        assert_eq!(block_on(Engine::checked(graph, &GPU)).unwrap().device(), GPU.info(), "{case}");
+    }
 }
 
 #[test]

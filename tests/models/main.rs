@@ -21,6 +21,7 @@ fn fixtures() -> PathBuf {
 /// Prints each case's largest error, and fails at the end if any was too large or was refused.
 fn assert_cases_match(folder: &Path, choice: DeviceChoice, new_engine: NewEngine) {
     let device = block_on(Device::open(choice)).unwrap();
+    assert_eq!(device.info().reason, None);
     let cases = Case::all_in(folder);
     assert!(!cases.is_empty(), "{} holds no cases", folder.display());
     let mut failed = Vec::new();

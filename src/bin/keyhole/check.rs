@@ -40,7 +40,8 @@ pub fn check(args: &CheckArgs) -> Result<()> {
     }
     let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
 
-    let Runner { engine, classifier, .. } = Runner::new(&args.run)?;
+    let runner = Runner::new(&args.run)?;
+    let classifier = &runner.classifier;
     let predictions = Predictions::parse(&table.name, &table.bytes, &classifier.labels)?;
     let (spinner, mut last) = (ProgressBar::new_spinner(), None::<(usize, Picture)>);
     let classify = async |image: usize, preprocessing: &Preprocessing| -> Result<_> {
@@ -50,7 +51,7 @@ pub fn check(args: &CheckArgs) -> Result<()> {
         };
         let picture =
             last.take().filter(|last| last.0 == image).map_or_else(read, |last| Ok(last.1))?;
-        let subject = engine.subject(preprocessing.apply(&last.insert((image, picture)).1)?)?;
+        let subject = runner.subject(preprocessing.apply(&last.insert((image, picture)).1)?)?;
         Ok(subject.evaluate(&[Probe::default()], Readout::Logits).await?.concat())
     };
     let agreement =

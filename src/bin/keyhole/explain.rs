@@ -89,7 +89,7 @@ fn progress_bar(path: &Path, runner: &Runner) -> impl FnMut(Progress) + use<> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} passes, {eta} left");
     let bar = ProgressBar::no_length()
         .with_style(style.expect("the template is valid"))
-        .with_message(format!("{} on {}", path.display(), runner.device_name))
+        .with_message(format!("{} on {}", path.display(), runner.device_name()))
         .with_finish(ProgressFinish::AndClear);
     move |Progress { done, total, .. }| {
         bar.set_length(total as u64);

@@ -3,6 +3,7 @@
 mod check;
 mod classify;
 mod explain;
+mod failover;
 mod files;
 mod model;
 mod runner;

@@ -1,13 +1,14 @@
 //! A model on a device.
 
-use std::path::Path;
+use std::{cell::RefCell, path::Path, rc::Rc};
 
 use futures::executor::block_on;
-use keyhole::engine::{Device, DeviceChoice, Engine, Subject};
+use keyhole::engine::{Device, DeviceChoice, DeviceKind, Engine, Subject};
 use keyhole_explain::picture::Input;
 use keyhole_explain::{Classifier, Session};
-use keyhole_model::{Description, Model};
+use keyhole_model::{Description, Model, graph::Graph};
 
+use crate::failover::{Failover, Rescue};
 use crate::model::ModelArgs;
 use crate::{Result, files};
 
@@ -21,9 +22,9 @@ pub struct RunArgs {
 }
 
 pub struct Runner {
-    pub engine: Engine,
     pub classifier: Classifier,
-    pub device_name: String,
+    /// While it is on a GPU, with the graph for the CPU to take over with.
+    engine: Rc<RefCell<(Engine, Option<Graph>)>>,
 }
 
 impl Runner {
@@ -31,18 +32,49 @@ impl Runner {
         let Model { description, graph } = args.model.load()?;
         let Description { id, labels, preprocessing, .. } = description;
         let device = block_on(Device::open(args.device))?;
-        Ok(Self {
-            engine: Engine::new(graph, &device)?,
-            classifier: Classifier { id, labels, preprocessing },
-            device_name: device.info().name.clone(),
-        })
+        let spare = (device.info().kind == DeviceKind::Gpu).then(|| graph.clone());
+        let engine = block_on(Engine::checked(graph, &device))?;
+        // Having no GPU is nothing to tell of.
+        if let Some(reason) = engine
+            .device()
+            .reason
+            .as_ref()
+            .filter(|_| spare.is_some() || args.device == DeviceChoice::Gpu)
+        {
+            tell_of_cpu(reason);
+        }
+        let spare = spare.filter(|_| engine.device().kind == DeviceKind::Gpu);
+        let classifier = Classifier { id, labels, preprocessing };
+        Ok(Self { classifier, engine: Rc::new((engine, spare).into()) })
     }
 
-    pub fn session(&self, input: Input) -> Result<Session<Subject>> {
-        Ok(Session::new(self.engine.subject(input.clone())?, input, self.classifier.clone()))
+    pub fn device_name(&self) -> String {
+        self.engine.borrow().0.device().name.clone()
     }
 
-    pub fn open(&self, image: &Path) -> Result<Session<Subject>> {
+    pub fn subject(&self, input: Input) -> Result<Failover<Subject>> {
+        let (engine, spare) = &*self.engine.borrow();
+        let (subject, shared) = (engine.subject(input.clone())?, self.engine.clone());
+        let rescue: Rescue<_> = Box::new(move |reason| {
+            let (engine, spare) = &mut *shared.borrow_mut();
+            if let Some(graph) = spare.take() {
+                tell_of_cpu(reason);
+                *engine = Engine::new(graph, &Device::cpu(None))?;
+            }
+            engine.subject(input.clone())
+        });
+        Ok(Failover::new(subject, spare.is_some().then_some(rescue)))
+    }
+
+    pub fn session(&self, input: Input) -> Result<Session<Failover<Subject>>> {
+        Ok(Session::new(self.subject(input.clone())?, input, self.classifier.clone()))
+    }
+
+    pub fn open(&self, image: &Path) -> Result<Session<Failover<Subject>>> {
         self.session(self.classifier.preprocessing.apply(&files::read_picture(image)?)?)
     }
+}
+
+fn tell_of_cpu(reason: &str) {
+    eprintln!("keyhole: {reason} The CPU is used instead.");
 }

@@ -11,11 +11,17 @@ const SOFTWARE_NAMES: [&str; 3] = ["swiftshader", "llvmpipe", "microsoft basic r
 /// Few enough that the GPU starts early, and that no submission runs long on a weak one.
 const DISPATCHES_PER_SUBMISSION: usize = 16;
 
-/// Gives the GPU and its name, or a sentence on why there is none.
-pub async fn open(allow_software: bool) -> Result<(Gpu, String), String> {
+/// Why there is no GPU to use, as a sentence.
+pub enum NoGpu {
+    Absent(String),
+    Unfit(String),
+}
+
+/// Gives the GPU and its name.
+pub async fn open(allow_software: bool) -> Result<(Gpu, String), NoGpu> {
     let in_browser = cfg!(target_arch = "wasm32");
     if in_browser && !wgpu::util::is_browser_webgpu_supported().await {
-        return Err("This browser offers no WebGPU adapter.".into());
+        return Err(NoGpu::Absent("This browser offers no WebGPU adapter.".into()));
     }
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends: wgpu::Backends::PRIMARY,
@@ -25,23 +31,29 @@ pub async fn open(allow_software: bool) -> Result<(Gpu, String), String> {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()
     };
-    let adapter = instance.request_adapter(&options).await.map_err(|_| "No GPU was found.")?;
+    let adapter = instance
+        .request_adapter(&options)
+        .await
+        .map_err(|_| NoGpu::Absent("No GPU was found.".into()))?;
 
     let info = adapter.get_info();
     let name = if info.name.is_empty() { "WebGPU".into() } else { info.name };
     let is_software = info.device_type == wgpu::DeviceType::Cpu
         || SOFTWARE_NAMES.iter().any(|known| name.to_lowercase().contains(known));
     if is_software && !allow_software {
-        return Err(
-            "The only WebGPU adapter is a software one, which is slower than the CPU.".into()
-        );
+        return Err(NoGpu::Unfit(
+            "The only WebGPU adapter is a software one, which is slower than the CPU.".into(),
+        ));
     }
     // In wasm, CubeCL panics without timestamps, although nothing here asks for one.
     if in_browser && !adapter.features().contains(Features::TIMESTAMP_QUERY) {
-        return Err("This GPU lacks WebGPU's timestamp-query feature, which burn needs.".into());
+        return Err(NoGpu::Unfit(
+            "This GPU lacks WebGPU's timestamp-query feature, which burn needs.".into(),
+        ));
     }
 
-    let failed = |error: &dyn std::fmt::Display| format!("The GPU would not start: {error}.");
+    let failed =
+        |error: &dyn std::fmt::Display| NoGpu::Unfit(format!("The GPU would not start: {error}."));
     let descriptor = wgpu::DeviceDescriptor {
         // CubeCL takes whatever the adapter offers to be enabled.
         required_features: adapter.features()

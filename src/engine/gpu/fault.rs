@@ -13,21 +13,21 @@ impl Fault {
         let slot = first.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             slot.get_or_init(|| match error {
-                wgpu::Error::OutOfMemory { .. } => {
-                    "The model is too large for this GPU's memory".into()
-                }
+                wgpu::Error::OutOfMemory { .. } => "The GPU ran out of memory".into(),
                 error => format!(
                     "The GPU failed ({})",
                     error.to_string().lines().next().unwrap_or_default()
                 ),
             });
         }));
+        let slot = first.clone();
+        device.set_device_lost_callback(move |_, _| {
+            slot.get_or_init(|| "The connection to the GPU was lost".into());
+        });
         Self(first)
     }
 
     pub fn check(&self) -> Result<()> {
-        self.0.get().map_or(Ok(()), |cause| {
-            Err(Error::Device(format!("{cause}. Choose the device \"cpu\".")))
-        })
+        self.0.get().map_or(Ok(()), |cause| Err(Error::Device(format!("{cause}."))))
     }
 }

@@ -23,7 +23,7 @@ use cubecl::server::ProfileError;
 use futures::future::LocalBoxFuture;
 use keyhole_explain::{Error, Result, probe::Renderer};
 
-pub use self::adapter::open;
+pub use self::adapter::{NoGpu, open};
 use self::{buffer::Context, fault::Fault};
 use super::{
     backend::{Backend, Launch, Layer, Painter},
@@ -62,7 +62,7 @@ impl Backend for Gpu {
             return Ok(());
         }
         Err(Error::Device(format!(
-            "The model is too large for this GPU: layer \"{name}\" needs a buffer of {} MiB, and the limit is {} MiB. Use the CPU, or a smaller input size.",
+            "The model is too large for this GPU: layer \"{name}\" needs a buffer of {} MiB, and the limit is {} MiB.",
             bytes.div_ceil(1 << 20),
             limit >> 20,
         )))

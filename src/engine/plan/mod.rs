@@ -7,7 +7,7 @@ mod layout;
 use keyhole_kernels::{self as kernels, ConvSpec};
 use keyhole_model::graph::{Array, Graph, Op, PoolKind, Unary, Value, Window};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Plan {
     /// Each step follows its inputs, and a [`Value`] is a position here. The first is the image,
     /// `[height, width, channels]`.
@@ -16,7 +16,7 @@ pub struct Plan {
     pub logits: Value,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Step {
     pub name: String,
     pub work: Work,
