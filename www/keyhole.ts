@@ -11,6 +11,8 @@ export {
   type Explainer,
   type ExplainerOptions,
   type OpenOptions,
+  type SessionOptions,
+  type TruthOptions,
 } from "./api/explainer.js";
 export { type CatalogueModel, catalogue, type DownloadProgress } from "./api/model-files.js";
 export type { CallOptions, ClassifyOptions, JobOptions, Session } from "./api/session.js";
@@ -21,12 +23,15 @@ export type {
   DeviceInfo,
   Explanation,
   Heatmap,
+  Overview,
   Prediction,
   Preprocessing,
   Progress,
   Refinement,
   Sag,
   Settings,
+  Truth,
+  Verdict,
 } from "./wasm/keyhole.js";
 export { setWording, type Wording, type WordingChanges, wording } from "./wording/index.js";
 

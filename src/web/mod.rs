@@ -10,6 +10,7 @@ mod evaluator;
 mod model;
 mod picture;
 mod session;
+mod truth;
 
 pub use agreement::{Images, check_agreement};
 pub use engine::{Device, Engine, Subject};

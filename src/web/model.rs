@@ -29,6 +29,12 @@ impl ModelFiles {
         Ok(ModelFile::check_size(name, size_bytes as u64)?)
     }
 
+    /// The same for labels, a config or a table.
+    #[wasm_bindgen(js_name = checkTextSize)]
+    pub fn check_text_size(name: &str, size_bytes: f64) -> Result<()> {
+        Ok(ModelFile::check_text_size(name, size_bytes as u64)?)
+    }
+
     /// A file that comes with its `download` is checked against the catalogue's checksum.
     pub fn add(
         &mut self,

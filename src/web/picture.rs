@@ -1,19 +1,32 @@
 //! From an image file to the pixels that a model sees. They travel between workers as bare RGB.
 
+use js_sys::{Array, Uint8Array};
 use keyhole_explain::Error;
-use keyhole_explain::picture::{Input, Picture, Preprocessing};
+use keyhole_explain::picture::{Input, Overview, Picture, Preprocessing, browser_media_type};
 use keyhole_explain::probe::Renderer;
 use keyhole_explain::report::Explanation;
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{Result, from_ts};
+use super::boundary::{Result, from_ts, to_js};
 use super::evaluator;
 
 /// Refuses an image file that is too large, so that it need not be read first.
 #[wasm_bindgen(js_name = checkImageSize)]
 pub fn check_image_size(size_bytes: f64) -> Result<()> {
     Ok(Picture::check_file_size(size_bytes as u64)?)
+}
+
+/// Refuses an image that is too large, so that the browser need not decode it first.
+#[wasm_bindgen(js_name = checkImageDimensions)]
+pub fn check_image_dimensions(width: u32, height: u32) -> Result<()> {
+    Ok(Picture::check_dimensions(width, height)?)
+}
+
+/// The media type of a file that starts so, if only a browser can decode it.
+#[wasm_bindgen(js_name = browserMediaType)]
+pub fn media_type_for_browser(start: &[u8]) -> Option<String> {
+    browser_media_type(start).map(str::to_owned)
 }
 
 /// How many pixels an image file has, from its header alone.
@@ -27,6 +40,14 @@ pub fn image_pixel_count(file: &[u8]) -> Result<f64> {
 pub fn fit_image(file: &[u8], preprocessing: Ts<Preprocessing>) -> Result<Vec<u8>> {
     let preprocessing = from_ts(preprocessing, "preprocessing")?;
     Ok(preprocessing.apply(&Picture::decode(file)?)?.picture.rgb)
+}
+
+/// As `fitImage`, and also the whole photo with the part that the model sees.
+#[wasm_bindgen(js_name = frameImage, unchecked_return_type = "[Uint8Array, Overview]")]
+pub fn frame_image(file: &[u8], preprocessing: Ts<Preprocessing>) -> Result<JsValue> {
+    let (preprocessing, photo) = (from_ts(preprocessing, "preprocessing")?, Picture::decode(file)?);
+    let rgb = Uint8Array::from(&preprocessing.apply(&photo)?.picture.rgb[..]);
+    Ok(Array::of2(&rgb, &to_js(&Overview::new(&photo, &preprocessing))).into())
 }
 
 /// The pixels that a saved explanation is about.

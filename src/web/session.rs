@@ -37,7 +37,7 @@ extern "C" {
 }
 
 #[wasm_bindgen]
-pub struct Session(Rc<keyhole_explain::Session<JsEvaluator>>);
+pub struct Session(pub(super) Rc<keyhole_explain::Session<JsEvaluator>>);
 
 #[wasm_bindgen]
 impl Session {

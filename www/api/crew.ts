@@ -4,10 +4,11 @@ import { proxy, type Remote, transfer, wrap } from "comlink";
 import type { Description, DeviceChoice, DeviceInfo } from "../wasm/keyhole.js";
 import wasmUrl from "../wasm/keyhole_bg.wasm?url";
 import { wording } from "../wording/index.js";
-import type { FitFile } from "../workers/decoder.js";
+import type { Convert, FitFile } from "../workers/decoder.js";
 import type { ModelOrder } from "../workers/engine.js";
 import type { WorkerCalls } from "../workers/main.js";
 import workerUrl from "../workers/main.js?worker&url";
+import { convertToPng } from "./browser-decoder.js";
 import { KeyholeError } from "./errors.js";
 import { compiledWasm, workerScript } from "./programs.js";
 
@@ -79,9 +80,10 @@ export class Crew {
       void member.serveProbes(transfer(port1, [port1]));
       return port2;
     });
-    const fitApart: FitFile = (file, preprocessing) =>
-      this.withSpare((spare) => spare.fitFile(file, preprocessing));
-    await coordinator.connect(transfer(ports, ports), device.kind, proxy(fitApart));
+    const fitApart: FitFile = (file, fitting) =>
+      this.withSpare((spare) => spare.fitFile(file, fitting));
+    const convert: Convert = (file, type) => convertToPng(coordinator, file, type);
+    await coordinator.connect(transfer(ports, ports), device.kind, proxy(fitApart), proxy(convert));
   }
 
   /** Wasm memory never shrinks, so work on huge photos gets a worker that is then thrown away. */

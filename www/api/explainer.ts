@@ -7,8 +7,10 @@ import type {
   Explanation,
   Fit,
   ModelOptions,
+  Overview,
   Prediction,
   Settings,
+  Truth,
 } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { Crew, checkWorkerCount, type Engines, type Member } from "./crew.js";
@@ -35,9 +37,22 @@ export interface ExplainerOptions extends ModelOptions, DownloadOptions {
 
 export interface OpenOptions extends CallOptions {
   fit?: Fit;
+  /** Where the crop's middle lies, as shares of the photo's width and height. */
+  centre?: [x: number, y: number];
 }
 
-export interface CheckOptions extends OpenOptions {
+export interface SessionOptions extends OpenOptions {
+  /** Gives the session an `overview`. */
+  overview?: boolean;
+}
+
+export interface TruthOptions extends CallOptions {
+  /** A table of file names and classes. Without it, the folders' names are the classes. */
+  csv?: File;
+}
+
+export interface CheckOptions extends CallOptions {
+  fit?: Fit;
   onProgress?: (passes: number) => void;
 }
 
@@ -48,11 +63,13 @@ export interface Explainer {
   classify(image: Blob, options?: ClassifyOptions & OpenOptions): Promise<Prediction[]>;
   explain(image: Blob, options?: Settings & JobOptions & OpenOptions): Promise<Explanation>;
   /** Keeps an image, or a saved explanation's, and its scores for several questions. */
-  open(image: Blob | Explanation, options?: OpenOptions): Promise<Session>;
+  open(image: Blob | Explanation, options?: SessionOptions): Promise<Session>;
   /** Changes the preprocessing, but for its size, or the labels, for images opened from now on. */
   edit(edits: Omit<ModelOptions, "architecture">, options?: CallOptions): Promise<void>;
   /** Reads labels from text, JSON or a hub config. */
   readLabels(file: File, options?: CallOptions): Promise<string[]>;
+  /** The true classes of the images at these paths. */
+  readTruth(paths: string[], options?: TruthOptions): Promise<Truth>;
   /** Compares the model's top classes with a CSV of the user's own. */
   checkPredictions(csv: File, images: File[], options?: CheckOptions): Promise<Agreement>;
   /** The wasm memory of each engine worker, which is also its peak. */
@@ -137,17 +154,20 @@ class RemoteExplainer implements Explainer {
     return this.#once(image, options, (session) => session.classify(options));
   }
 
-  explain(image: Blob, { fit, ...job }: Settings & JobOptions & OpenOptions = {}) {
-    return this.#once(image, { fit, signal: job.signal }, (session) => session.explain(job));
+  explain(image: Blob, { fit, centre, ...job }: Settings & JobOptions & OpenOptions = {}) {
+    return this.#once(image, { fit, centre, signal: job.signal }, (session) =>
+      session.explain(job),
+    );
   }
 
-  async open(image: Blob | Explanation, { fit, signal }: OpenOptions = {}): Promise<Session> {
+  async open(image: Blob | Explanation, options: SessionOptions = {}): Promise<Session> {
+    const { signal, overview } = options;
     signal?.throwIfAborted();
     const id = freshId();
     const session = new RemoteSession(this.#coordinator, id, this.#crew.ended);
-    let opened: Promise<void>;
+    let opened: Promise<Overview | undefined>;
     if (image instanceof Blob) {
-      opened = this.#coordinator.open(id, image, this.#fitted(fit));
+      opened = this.#coordinator.open(id, image, this.#fitted(options), overview);
     } else if (image?.model?.id === this.model.id) {
       const { preprocessing } = image.model;
       opened = this.#coordinator.open(id, JSON.stringify(image), { ...this.model, preprocessing });
@@ -155,7 +175,7 @@ class RemoteExplainer implements Explainer {
       throw new KeyholeError("image", wording.errors.notAnImage);
     }
     try {
-      await this.#call(opened, signal);
+      session.overview = await this.#call(opened, signal);
       return session;
     } catch (error) {
       const close = () => session.close();
@@ -173,6 +193,12 @@ class RemoteExplainer implements Explainer {
     return this.#call(this.#coordinator.readLabels(file), signal);
   }
 
+  readTruth(paths: string[], { csv, signal }: TruthOptions = {}): Promise<Truth> {
+    // macOS keeps a letter and its accent apart in a file's name.
+    const composed = paths.map((path) => path.normalize());
+    return this.#call(this.#coordinator.readTruth(composed, this.model.labels, csv), signal);
+  }
+
   checkPredictions(csv: File, images: File[], { fit, signal, onProgress }: CheckOptions = {}) {
     const stop = either(this.#crew.ended, signal);
     const report = (passes: number) => stop.aborted || onProgress?.(passes);
@@ -181,7 +207,7 @@ class RemoteExplainer implements Explainer {
       let ended: Promise<unknown> | undefined;
       try {
         return await runJob(spare, stop, (job) => {
-          const agreement = spare.agree(job, csv, images, this.#fitted(fit), proxy(report));
+          const agreement = spare.agree(job, csv, images, this.#fitted({ fit }), proxy(report));
           ended = agreement.catch(() => undefined);
           return agreement;
         });
@@ -214,10 +240,8 @@ class RemoteExplainer implements Explainer {
     return abortable(work, either(this.#crew.ended, signal));
   }
 
-  #fitted(fit?: Fit): Description {
-    return fit
-      ? { ...this.model, preprocessing: { ...this.model.preprocessing, fit } }
-      : this.model;
+  #fitted({ fit = this.model.preprocessing.fit, centre }: OpenOptions): Description {
+    return { ...this.model, preprocessing: { ...this.model.preprocessing, fit, centre } };
   }
 
   async #once<T>(image: Blob, options: OpenOptions, ask: (session: Session) => Promise<T>) {

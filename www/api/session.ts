@@ -1,5 +1,13 @@
 import { proxy } from "comlink";
-import type { Explanation, Prediction, Progress, Refinement, Settings } from "../wasm/keyhole.js";
+import type {
+  Explanation,
+  Overview,
+  Prediction,
+  Progress,
+  Refinement,
+  Settings,
+  Verdict,
+} from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import type { Task } from "../workers/coordinator.js";
 import type { Member } from "./crew.js";
@@ -24,9 +32,13 @@ export interface JobOptions extends CallOptions {
 
 /** One image, and every score known about it. Its jobs may run side by side. */
 export interface Session {
+  /** The whole photo and the part that the model sees, if it was opened with `overview`. */
+  readonly overview?: Overview;
   /** What the model sees, as a PNG `data:` URL. */
   picture(options?: CallOptions): Promise<string>;
   classify(options?: ClassifyOptions): Promise<Prediction[]>;
+  /** Sets the model's answer beside the image's true classes. */
+  judge(classes: number[], options?: CallOptions): Promise<Verdict>;
   explain(options?: Settings & JobOptions): Promise<Explanation>;
   /** Takes a structured attention graph further. */
   refine(graph: Explanation, refinement: Refinement, options?: JobOptions): Promise<Explanation>;
@@ -58,6 +70,7 @@ export async function runJob<T>(
 
 /** @internal */
 export class RemoteSession implements Session {
+  overview?: Overview;
   readonly #coordinator: Member;
   readonly #id: number;
   readonly #life = new AbortController();
@@ -75,6 +88,10 @@ export class RemoteSession implements Session {
 
   classify({ count = TOP_CLASSES, signal }: ClassifyOptions = {}): Promise<Prediction[]> {
     return abortable(this.#coordinator.classify(this.#id, count), either(this.#ended, signal));
+  }
+
+  judge(classes: number[], { signal }: CallOptions = {}): Promise<Verdict> {
+    return abortable(this.#coordinator.judge(this.#id, classes), either(this.#ended, signal));
   }
 
   explain({ signal, onProgress, ...settings }: Settings & JobOptions = {}): Promise<Explanation> {

@@ -12,8 +12,9 @@ export function parametersOf(request: Request): [name: string, value: string][] 
   const named = isAddress(model) && model !== catalogue[0].id ? { model, architecture } : {};
   const isPublic = sample !== undefined || src !== undefined;
   const settings = isPublic ? request.settings : withoutPicture(request.settings);
+  const centre = isPublic ? request.centre : undefined;
   // A saved explanation brings its own model and settings.
-  const choices = savedModel ? {} : { ...named, ...settings, fit };
+  const choices = savedModel ? {} : { ...named, ...settings, fit, centre };
   return Object.entries({ sample, src, ...choices, device, workers })
     .filter(([, value]) => isSet(value))
     .map(([name, value]) => [dashed(name), String(value)]);

@@ -60,6 +60,7 @@ export const ATTRIBUTES = [
   "src",
   "sample",
   "fit",
+  "centre",
   "class",
   "target",
   "panels",
@@ -95,6 +96,9 @@ export function readAttributes(
     changes.model = { model, architecture, device, workers, unconfirmed };
   }
   if (hasChanged("fit")) changes.fit = text("fit") as Fit;
+  if (hasChanged("centre", "src", "sample")) {
+    changes.centre = read("centre", asNumbers) as Request["centre"];
+  }
 
   // Another image or model starts from the attributes again. `class` is also HTML's own, so unless
   // it is a number it is only a hint; `target` always names the class to explain.

@@ -10,6 +10,8 @@ export interface Request {
   /** While a saved explanation is open, the model that made it stands in for `model`. */
   savedModel?: ModelRequest;
   fit?: Fit;
+  /** Where the crop has been moved to on this photo. */
+  centre?: [x: number, y: number];
   settings: Settings;
   /** The element's `class` attribute: the class to explain if the model has it, or else styling. */
   classHint?: string;
@@ -38,7 +40,8 @@ export function withoutPicture(settings: Settings): Settings {
 
 export function withImage(request: Request, image: ImageSource): Request {
   const settings = withoutPicture(request.settings);
-  return { ...request, image, settings, savedModel: undefined, classHint: undefined };
+  const unset = { savedModel: undefined, classHint: undefined, centre: undefined };
+  return { ...request, image, settings, ...unset };
 }
 
 /** Another model has other classes, and perhaps another size. */

@@ -1,9 +1,9 @@
 // The open image. It stays open across methods and classes, so that nothing is scored twice.
 
 import { fetchOk } from "../api/download.js";
-import type { Explainer } from "../api/explainer.js";
+import type { Explainer, OpenOptions } from "../api/explainer.js";
 import type { Session } from "../api/session.js";
-import type { Description, Explanation, Fit, Prediction } from "../wasm/keyhole.js";
+import type { Description, Explanation, Prediction } from "../wasm/keyhole.js";
 
 export interface Opened {
   session: Session;
@@ -11,9 +11,8 @@ export interface Opened {
   top: Prediction[];
 }
 
-export interface Opening {
+export interface Opening extends Pick<OpenOptions, "fit" | "centre"> {
   content: Blob | Explanation;
-  fit?: Fit;
   /** The model is the one that made this saved explanation, so its input is used as it is. */
   asSaved: boolean;
 }
@@ -24,9 +23,8 @@ export class SessionSlot {
 
   async get(explainer: Explainer, opening: Opening, signal: AbortSignal): Promise<Opened> {
     const [open, { model }] = [this.#open, explainer];
-    if (open?.content === opening.content && open.fit === opening.fit && open.model === model) {
-      return open;
-    }
+    const keys = ["content", "fit", "centre"] as const;
+    if (open?.model === model && keys.every((key) => open[key] === opening[key])) return open;
     const session = await openContent(explainer, opening, signal);
     try {
       const [picture, top] = await Promise.all([
@@ -50,10 +48,11 @@ export class SessionSlot {
 
 async function openContent(
   explainer: Explainer,
-  { content, fit, asSaved }: Opening,
+  { content, fit, centre, asSaved }: Opening,
   signal: AbortSignal,
 ): Promise<Session> {
-  if (content instanceof Blob) return explainer.open(content, { fit, signal });
+  if (content instanceof Blob)
+    return explainer.open(content, { fit, centre, signal, overview: true });
   if (asSaved) return explainer.open(content, { signal });
   // A saved picture has been cropped already, so another model gets all of it.
   const picture = await (await fetchOk(content.pictures.input, { signal })).blob();

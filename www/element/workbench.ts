@@ -4,7 +4,7 @@
 import { abortable, KeyholeError } from "../api/errors.js";
 import type { Explainer } from "../api/explainer.js";
 import type { JobOptions, Session } from "../api/session.js";
-import type { Explanation, Refinement, Settings } from "../wasm/keyhole.js";
+import type { Explanation, Overview, Refinement, Settings } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import type { Activity } from "./activity.js";
 import { type ImageSource, readImage } from "./image-source.js";
@@ -74,6 +74,11 @@ export class Workbench {
 
   get explainer(): Explainer | undefined {
     return this.#models.explainer;
+  }
+
+  /** The whole photo that the picture on screen was cut from, once the model has it. */
+  get overview(): Overview | undefined {
+    return this.#screen.session?.overview;
   }
 
   /** Whether `withSession` can start at once, without loading a model. */
@@ -271,7 +276,12 @@ export class Workbench {
     if (!image) return undefined;
     const content = image.content ?? (await this.#read(image, job));
     job.report({ stage: "image" });
-    const opening = { content, fit: request.fit, asSaved: !!request.savedModel };
+    const opening = {
+      content,
+      fit: request.fit,
+      centre: request.centre,
+      asSaved: !!request.savedModel,
+    };
     const { session, picture, top } = await this.#sessions.get(explainer, opening, job.signal);
     job.signal.throwIfAborted();
     const isKnown = areShown || session === this.#screen.session;

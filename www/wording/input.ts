@@ -15,6 +15,11 @@ export const input = {
     credit: (by: string, licence: string) => `Photo by ${by}, ${licence}`,
   },
 
+  formats: {
+    undecodable: (format: string) =>
+      `This browser cannot read this ${format} file. Save it as JPEG or PNG, and try again.`,
+  },
+
   classes: {
     heading: "The model’s answer",
     hint: "Pick a class to explain it.",

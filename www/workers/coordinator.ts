@@ -8,22 +8,33 @@ import {
   type Description,
   type DeviceKind,
   type Images,
+  type Overview,
   type Prediction,
-  type Preprocessing,
   parseLabels,
   type Refinement,
   Session,
   type Settings,
   savedPixels,
+  type Truth,
+  truthFromFolders,
+  truthFromTable,
+  type Verdict,
   type Watcher,
 } from "../wasm/keyhole.js";
-import { type FitFile, fitSmallFile } from "./decoder.js";
+import {
+  type Convert,
+  decodable,
+  type FitFile,
+  type Fitted,
+  type Fitting,
+  fitSmallFile,
+} from "./decoder.js";
 import type { Subjects } from "./engine.js";
-import { readBytes } from "./files.js";
+import { readBytes, readTextBytes } from "./files.js";
 import { Pool } from "./pool.js";
 import { type Engines, SharedSubject } from "./shared-subject.js";
 
-export { editDescription, resolveSource } from "../wasm/keyhole.js";
+export { checkImageDimensions, editDescription, resolveSource } from "../wasm/keyhole.js";
 
 /**
  * A GPU runs one batch while the next waits and the last is read back. A core has nothing to
@@ -35,19 +46,33 @@ export type Task = { settings: Settings } | { json: string; refinement: Refineme
 
 let engines: Engines;
 let fitApart: FitFile;
+let convert: Convert;
 const sessions = new Map<number, { session: Session; subject: SharedSubject }>();
 const stoppers = new Map<number, () => void>();
 
-export function connect(ports: MessagePort[], device: DeviceKind, decoder: FitFile): void {
+export function connect(
+  ports: MessagePort[],
+  device: DeviceKind,
+  decoder: FitFile,
+  converter: Convert,
+): void {
   const workers = ports.map((port) => wrap<Subjects>(port));
   engines = new Pool(workers, BATCHES_IN_FLIGHT[device]);
-  fitApart = decoder;
+  [fitApart, convert] = [decoder, converter];
 }
 
 /** `image` is an image file, or the JSON of a saved explanation. */
-export async function open(id: number, image: Blob | string, model: Description): Promise<void> {
+export async function open(
+  id: number,
+  image: Blob | string,
+  model: Description,
+  withOverview?: boolean,
+): Promise<Overview | undefined> {
   const { preprocessing } = model;
-  const rgb = typeof image === "string" ? savedPixels(image) : await fit(image, preprocessing);
+  const [rgb, overview]: Fitted =
+    typeof image === "string"
+      ? [savedPixels(image)]
+      : await fit(image, { preprocessing, withOverview });
   const subject = new SharedSubject(engines);
   const opened = subject.open(rgb, preprocessing);
   try {
@@ -55,6 +80,7 @@ export async function open(id: number, image: Blob | string, model: Description)
   } finally {
     await opened;
   }
+  return overview;
 }
 
 export function close(id: number): void {
@@ -69,6 +95,10 @@ export function picture(id: number): string {
 
 export function classify(id: number, count: number): Promise<Prediction[]> {
   return session(id).classify(count);
+}
+
+export function judge(id: number, classes: number[]): Promise<Verdict> {
+  return session(id).judge(Uint32Array.from(classes));
 }
 
 /** The explanation's JSON, or nothing if the job was stopped. */
@@ -105,7 +135,12 @@ export function stop(job: number): void {
 }
 
 export async function readLabels(file: File): Promise<string[]> {
-  return parseLabels(file.name, await readBytes(file));
+  return parseLabels(file.name, await readTextBytes(file));
+}
+
+export async function readTruth(paths: string[], labels: string[], csv?: File): Promise<Truth> {
+  if (!csv) return truthFromFolders(paths, labels);
+  return truthFromTable(csv.name, await readTextBytes(csv), paths, labels);
 }
 
 /** Decodes photos of any size here, so it is for a coordinator that is thrown away afterwards. */
@@ -121,7 +156,7 @@ export async function agree(
   stoppers.set(job, () => undefined);
   const images: Images = {
     names: files.map((file) => file.webkitRelativePath || file.name),
-    read: (index) => readBytes(files[index] as File),
+    read: async (index) => readBytes(await decodable(files[index] as File, convert)),
     async open(rgb, preprocessing) {
       if (!stoppers.has(job)) throw new Error("The check was stopped.");
       report(passes++);
@@ -132,14 +167,15 @@ export async function agree(
     },
   };
   try {
-    return await checkAgreement(csv.name, await readBytes(csv), images, model);
+    return await checkAgreement(csv.name, await readTextBytes(csv), images, model);
   } finally {
     subject.close();
   }
 }
 
-async function fit(file: Blob, preprocessing: Preprocessing): Promise<Uint8Array> {
-  return (await fitSmallFile(file, preprocessing)) ?? fitApart(file, preprocessing);
+async function fit(image: Blob, fitting: Fitting): Promise<Fitted> {
+  const file = await decodable(image, convert);
+  return (await fitSmallFile(file, fitting)) ?? fitApart(file, fitting);
 }
 
 function session(id: number): Session {

@@ -41,7 +41,7 @@ pub struct ModelOptions {
 
 macro_rules! edits {
     ($($field:ident: $kind:ty),*) => {
-        /// Any of the fields of a [`Preprocessing`].
+        /// Any of the fields of a [`Preprocessing`] but `centre`, which belongs to one photo.
         #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Tsify)]
         #[serde(default, rename_all = "camelCase")]
         pub struct PreprocessingEdits {
@@ -50,7 +50,7 @@ macro_rules! edits {
 
         impl PreprocessingEdits {
             pub(crate) fn apply(&self, base: &Preprocessing) -> Result<Preprocessing> {
-                let edited = Preprocessing { $($field: self.$field.unwrap_or(base.$field),)* };
+                let edited = Preprocessing { centre: None, $($field: self.$field.unwrap_or(base.$field),)* };
                 edited.validate().map_err(|error| Error::BadPreprocessing(error.to_string()))?;
                 Ok(edited)
             }

@@ -51,6 +51,8 @@ pub enum Error {
     BadPreprocessing(String),
     #[error("None of the images is among those in the predictions, such as {0}.")]
     NoImagesInCommon(String),
+    #[error("In {file}, no column is titled “{title}”.")]
+    MissingColumn { file: String, title: &'static str },
 }
 
 /// What code can branch on.
@@ -61,6 +63,7 @@ pub enum ModelErrorKind {
     Checksum,
     BadFile,
     MissingFile,
+    MissingColumn,
     UnsupportedModel,
     UnsupportedOperator,
     AmbiguousModel,
@@ -81,6 +84,7 @@ impl Error {
             | Self::SeveralModels(..)
             | Self::NoImagesInCommon(_) => Kind::BadFile,
             Self::NoWeights(_) | Self::MissingFile(_) => Kind::MissingFile,
+            Self::MissingColumn { .. } => Kind::MissingColumn,
             Self::UnsupportedModel(_) | Self::NotClassifier(_) => Kind::UnsupportedModel,
             Self::UnsupportedOperator { .. } => Kind::UnsupportedOperator,
             Self::Ambiguous(_) => Kind::AmbiguousModel,

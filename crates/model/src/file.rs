@@ -4,6 +4,9 @@ use crate::checkpoint::{is_safetensors, is_torch};
 use crate::onnx::is_onnx;
 use crate::{Error, Result};
 
+/// Enough for a table of half a million images.
+const MAX_TEXT_BYTES: u64 = 50_000_000;
+
 #[derive(Debug, Clone)]
 pub struct ModelFile {
     /// Without any folder.
@@ -30,6 +33,18 @@ impl ModelFile {
         }
         let [size, limit] = [size_bytes, Self::MAX_BYTES].map(|bytes| bytes / 1_000_000);
         Err(Error::TooLarge(format!("{name} has {size} MB, and the limit is {limit} MB")))
+    }
+
+    /// Hosts call this before they read labels, a config or a table.
+    pub fn check_text_size(name: &str, size_bytes: u64) -> Result<()> {
+        if size_bytes <= MAX_TEXT_BYTES {
+            return Ok(());
+        }
+        let [size, limit] = [size_bytes, MAX_TEXT_BYTES].map(|bytes| bytes.div_ceil(1_000_000));
+        Err(Error::bad_file(
+            name,
+            format!("it has {size} MB, and the limit for text is {limit} MB"),
+        ))
     }
 
     pub(crate) fn has_extension(&self, extensions: &[&str]) -> bool {
@@ -78,6 +93,7 @@ pub fn has_extension(name: &str, extensions: &[&str]) -> bool {
 
 /// A text file's content, without a byte-order mark.
 pub fn text<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
+    ModelFile::check_text_size(name, bytes.len() as u64)?;
     let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text =
         text.ok_or_else(|| Error::bad_file(name, "it is not UTF-8 text: save it again as UTF-8"))?;

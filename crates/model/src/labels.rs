@@ -6,7 +6,7 @@ use crate::file::{has_extension, json, text};
 use crate::table::{Row, index, tables};
 use crate::{Error, Result};
 
-const IMAGENET: &str = include_str!("../../../models/imagenet-labels.txt");
+pub const IMAGENET: &str = include_str!("../../../models/imagenet-labels.txt");
 pub const IMAGENET_CLASSES: usize = 1000;
 /// The largest published classifiers have a tenth of this.
 pub const MAX_CLASSES: usize = 1 << 20;

@@ -13,11 +13,13 @@ mod family;
 mod file;
 pub mod graph;
 mod labels;
+mod matching;
 mod model;
 mod onnx;
 mod recipe;
 mod source;
 mod table;
+pub mod truth;
 
 pub use description::{Description, ModelOptions, PreprocessingEdits};
 pub use error::{Error, ModelErrorKind, Result};

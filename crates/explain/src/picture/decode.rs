@@ -6,16 +6,17 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::Picture;
+use super::foreign::why_unreadable;
 use crate::error::ensure;
 use crate::{Error, Result};
 
 /// Above the 200 megapixels of the largest phone cameras.
 pub const MAX_PIXELS: u64 = 210_000_000;
+/// Resizing holds a strip as tall as the photo, however thin that is.
+const MAX_SIDE_PX: u32 = 100_000;
 pub const MAX_FILE_BYTES: u64 = 500_000_000;
 /// With its file and its RGB copy, this much still fits wasm's 4 GB.
 const MAX_DECODED_BYTES: u64 = 1_000_000_000;
-
-const READABLE: &str = "JPEG, PNG, WebP, GIF, BMP or TIFF";
 
 impl Picture {
     /// Reads an image file by its content. EXIF orientation is applied, alpha is laid over white,
@@ -23,9 +24,10 @@ impl Picture {
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let (mut decoder, format) = open(bytes)?;
         ensure!(
-            format != ImageFormat::Jpeg || !is_cut_short(bytes),
+            !is_cut_short(bytes, format),
             Image,
-            "This JPEG file is damaged: it ends before its picture does."
+            "This {} file is damaged: it ends before its picture does.",
+            name(format)
         );
         let orientation = orientation(&mut decoder);
         let image = DynamicImage::from_decoder(decoder).map_err(|error| damaged(format, error))?;
@@ -36,7 +38,8 @@ impl Picture {
 
     /// How many pixels an image file holds, from its header alone.
     pub fn count_pixels(bytes: &[u8]) -> Result<u64> {
-        Ok(pixels(&open(bytes)?.0))
+        let (width, height) = open(bytes)?.0.dimensions();
+        Ok(u64::from(width) * u64::from(height))
     }
 
     /// Refuses a file that is too large, so that a caller need not read it first.
@@ -47,6 +50,20 @@ impl Picture {
             "This file is {} MB, and the limit is {} MB.",
             size_bytes.div_ceil(1_000_000),
             MAX_FILE_BYTES / 1_000_000
+        );
+        Ok(())
+    }
+
+    /// Refuses an image that is too large, so that a caller need not decode it first.
+    pub fn check_dimensions(width: u32, height: u32) -> Result<()> {
+        let pixels = u64::from(width) * u64::from(height);
+        ensure!(pixels > 0, Image, "This image has no pixels.");
+        ensure!(
+            pixels <= MAX_PIXELS && width.max(height) <= MAX_SIDE_PX,
+            TooLarge,
+            "This image is {width}×{height} pixels. The limit is {} megapixels, and {MAX_SIDE_PX} \
+             pixels a side: scale it down first.",
+            MAX_PIXELS / 1_000_000
         );
         Ok(())
     }
@@ -64,42 +81,47 @@ fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, ImageFormat)> {
     let decoder = reader.into_decoder().map_err(|error| damaged(format, error))?;
 
     let (width, height) = decoder.dimensions();
-    ensure!(pixels(&decoder) > 0, Image, "This image has no pixels.");
+    Picture::check_dimensions(width, height)?;
     ensure!(
-        pixels(&decoder) <= MAX_PIXELS && decoder.total_bytes() <= MAX_DECODED_BYTES,
+        decoder.total_bytes() <= MAX_DECODED_BYTES,
         TooLarge,
-        "This image is {width}×{height} pixels. The limit is {} megapixels, and {} MB once \
-         decoded: scale it down first.",
-        MAX_PIXELS / 1_000_000,
+        "This image is {width}×{height} pixels, which at its depth is over {} MB: scale it down first.",
         MAX_DECODED_BYTES / 1_000_000
     );
     Ok((decoder, format))
 }
 
-fn pixels(decoder: &impl ImageDecoder) -> u64 {
-    let (width, height) = decoder.dimensions();
-    u64::from(width) * u64::from(height)
+fn name(format: ImageFormat) -> String {
+    format!("{format:?}").to_uppercase()
 }
 
 fn damaged(format: ImageFormat, error: ImageError) -> Error {
-    let name = format!("{format:?}").to_uppercase();
-    Error::Image(format!("This {name} file is damaged or of an unusual kind ({error})."))
+    let name = name(format);
+    Error::Image(match error {
+        ImageError::Unsupported(error) => format!(
+            "This kind of {name} file cannot be read: save it again as a plain PNG. ({error})"
+        ),
+        _ => format!(
+            "This {name} file is damaged: {}.",
+            error.to_string().trim_end_matches(['.', '\n'])
+        ),
+    })
 }
 
-fn why_unreadable(bytes: &[u8]) -> String {
-    let start = &bytes[..bytes.len().min(1024)];
-    let format = match start.get(4..12) {
-        _ if bytes.is_empty() => return "This file is empty.".into(),
-        Some(b"ftypavif" | b"ftypavis") => "AVIF",
-        Some(b"ftypheic" | b"ftypheix" | b"ftyphevc" | b"ftypmif1" | b"ftypmsf1") => "HEIC",
-        _ if start.windows(4).any(|tag| tag == b"<svg") => "SVG",
-        _ => return format!("This file is not an image in a known format. Use {READABLE}."),
-    };
-    format!("{format} images cannot be read here. Save this one as {READABLE}.")
+/// The decoders say nothing of this, but fill the rest of a JPEG with grey, and miss the orientation
+/// at the end of a WebP.
+fn is_cut_short(bytes: &[u8], format: ImageFormat) -> bool {
+    match (format, bytes) {
+        (ImageFormat::Jpeg, _) => lacks_end_marker(bytes),
+        (ImageFormat::WebP, &[_, _, _, _, a, b, c, d, ref rest @ ..]) => {
+            // Some writers count a byte of padding that they do not write.
+            rest.len() + 1 < u32::from_le_bytes([a, b, c, d]) as usize
+        }
+        _ => false,
+    }
 }
 
-/// Whether a JPEG lacks its end marker. The decoder would fill the rest with grey and say nothing.
-fn is_cut_short(jpeg: &[u8]) -> bool {
+fn lacks_end_marker(jpeg: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xDA;
     const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
     // Headers are skipped, since a thumbnail among them has an end marker of its own.
@@ -112,13 +134,22 @@ fn is_cut_short(jpeg: &[u8]) -> bool {
     !rest.windows(2).any(|marker| marker == END_OF_IMAGE)
 }
 
-/// Damaged metadata does not spoil a photo: it is then taken as upright.
+/// From EXIF or else from XMP, as in Pillow. Damaged metadata does not spoil a photo: it is then
+/// taken as upright.
 fn orientation(decoder: &mut impl ImageDecoder) -> Orientation {
+    let exif = decoder.exif_metadata().ok().flatten().unwrap_or_default();
     // Some WebP writers keep JPEG's prefix on the EXIF chunk, which the image crate does not expect.
-    let exif = decoder.exif_metadata().ok().flatten();
-    exif.and_then(|exif| Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0")?))
-        .or_else(|| decoder.orientation().ok())
+    Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(&exif))
+        .or_else(|| decoder.orientation().ok().filter(|tag| *tag != Orientation::NoTransforms))
+        .or_else(|| xmp_orientation(&decoder.xmp_metadata().ok()??))
         .unwrap_or(Orientation::NoTransforms)
+}
+
+/// It is written as an attribute or as an element.
+fn xmp_orientation(xmp: &[u8]) -> Option<Orientation> {
+    let (_, rest) = str::from_utf8(xmp).ok()?.split_once("tiff:Orientation")?;
+    let digit = rest.strip_prefix("=\"").or(rest.strip_prefix('>'))?.get(..1)?;
+    Orientation::from_exif(digit.parse().ok()?)
 }
 
 fn over_white(image: DynamicImage) -> DynamicImage {

@@ -1,10 +1,14 @@
 //! From an image file to the pixels that a model sees.
 
 mod decode;
+mod foreign;
+mod overview;
 mod preprocessing;
 mod resize;
 
 pub use decode::{MAX_FILE_BYTES, MAX_PIXELS};
+pub use foreign::browser_media_type;
+pub use overview::{Overview, Region};
 pub use preprocessing::{Centring, ChannelOrder, Fit, Preprocessing, ValueRange};
 pub use resize::Interpolation;
 

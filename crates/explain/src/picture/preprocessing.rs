@@ -17,11 +17,15 @@ pub struct Preprocessing {
     pub width: u32,
     pub height: u32,
     pub fit: Fit,
-    /// For `crop`: the image is resized to `⌊size / cropPct⌋`, and its centre is kept.
+    /// For `crop`: the image is resized to `⌊size / cropPct⌋`, and the part about `centre` is kept.
     pub crop_pct: f64,
     /// For `crop`: whether that resize keeps the image's shape. It does not in timm's `squash` crop
     /// mode, nor in a Transformers processor that names both a height and a width.
     pub keep_aspect: bool,
+    /// For `crop`: where its middle lies, as shares of the upright photo's width and height. The
+    /// crop stops at the photo's edges. By default `[0.5, 0.5]`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub centre: Option<[f64; 2]>,
     /// For `crop`.
     pub centring: Centring,
     pub interpolation: Interpolation,
@@ -86,6 +90,7 @@ impl Default for Preprocessing {
             fit: Fit::Crop,
             crop_pct: 0.875,
             keep_aspect: true,
+            centre: None,
             centring: Centring::HalfEven,
             interpolation: Interpolation::Bilinear,
             order: ChannelOrder::Rgb,
@@ -108,6 +113,11 @@ impl Preprocessing {
             (0.1..=2.0).contains(&crop_pct),
             Settings,
             "The crop fraction is {crop_pct}, but it must be from 0.1 to 2."
+        );
+        ensure!(
+            self.centre.iter().flatten().all(|share| (0.0..=1.0).contains(share)),
+            Settings,
+            "The crop's centre must be two numbers from 0 to 1."
         );
         ensure!(self.mean.iter().all(|v| v.is_finite()), Settings, "Each mean must be a number.");
         ensure!(
@@ -170,10 +180,9 @@ impl Preprocessing {
         }
     }
 
-    /// Resizes, then crops or pads each axis about its centre.
+    /// Resizes, then crops or pads each axis.
     fn fitted(&self, photo: &Picture) -> Picture {
-        let [width, height] = self.resized_size(photo);
-        let (x, y) = (self.span(width, self.width), self.span(height, self.height));
+        let [x, y] = self.spans(photo);
         let inner = resize(photo, x, y, self.interpolation);
 
         let (left, top) = ((self.width - inner.width) / 2, (self.height - inner.height) / 2);
@@ -202,12 +211,20 @@ impl Preprocessing {
         size.map(|side| (side as u64).max(1))
     }
 
-    fn span(&self, length_px: u64, input_px: u32) -> Span {
+    /// Across and down, the resized photo's length and the part of it that the model sees.
+    pub(super) fn spans(&self, photo: &Picture) -> [Span; 2] {
+        let ([width, height], [x, y]) = (self.resized_size(photo), self.centre.unwrap_or([0.5; 2]));
+        [self.span(width, self.width, x), self.span(height, self.height, y)]
+    }
+
+    fn span(&self, length_px: u64, input_px: u32, centre: f64) -> Span {
         let margin = length_px.saturating_sub(input_px.into());
+        let start = centre * length_px as f64 - f64::from(input_px) / 2.0;
         let start = match self.centring {
-            Centring::HalfEven => (margin as f64 / 2.0).round_ties_even() as u64,
-            Centring::Down => margin / 2,
+            Centring::HalfEven => start.round_ties_even(),
+            Centring::Down => start.floor(),
         };
+        let start = (start as u64).min(margin);
         Span { length_px, kept: start..start + length_px - margin }
     }
 }

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 const PNG_URL: &str = "data:image/png;base64,";
 
-pub(super) fn data_url(picture: &Picture) -> Arc<str> {
+pub(crate) fn data_url(picture: &Picture) -> Arc<str> {
     (PNG_URL.to_owned() + &BASE64_STANDARD.encode(picture.to_png())).into()
 }
 

@@ -1,6 +1,7 @@
 //! The whole crate, through its public interface, against fake models and Python's libraries.
 
 mod fakes;
+mod formats;
 mod heatmaps;
 mod pictures;
 mod probes;

@@ -1,27 +1,15 @@
-//! Decoding and fitting.
+//! Fitting a photo to a model.
 
-use std::io::Cursor;
-
-use image::codecs::{jpeg::JpegEncoder, png::PngEncoder, webp::WebPEncoder};
-use image::{DynamicImage, ImageBuffer, ImageEncoder, ImageFormat, Luma, RgbImage, Rgba};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use keyhole_explain::Error;
 use keyhole_explain::picture::{
-    Centring, ChannelOrder, Fit, Interpolation, Picture, Preprocessing, ValueRange,
+    Centring, ChannelOrder, Fit, Interpolation, Overview, Picture, Preprocessing, Region,
+    ValueRange,
 };
 use keyhole_explain::probe::{Baseline, Probe, Renderer};
 use proptest::prelude::*;
 
 use crate::fakes::{assert_close, expected, pattern, seeded};
-
-fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
-    let mut file = Cursor::new(Vec::new());
-    image.into().write_to(&mut file, format).unwrap();
-    file.into_inner()
-}
-
-fn rgb_image(picture: &Picture) -> RgbImage {
-    RgbImage::from_raw(picture.width, picture.height, picture.rgb.clone()).unwrap()
-}
 
 #[test]
 fn fitting_gives_timms_pixels_exactly() {
@@ -92,6 +80,7 @@ fn bad_preprocessing_is_refused() {
         Preprocessing { width: 0, ..usual() },
         Preprocessing { height: 100_000, ..usual() },
         Preprocessing { crop_pct: f64::NAN, ..usual() },
+        Preprocessing { centre: Some([0.5, 1.5]), ..usual() },
         Preprocessing { deviation: [1.0, 0.0, 1.0], ..usual() },
         Preprocessing { mean: [f32::INFINITY; 3], ..usual() },
     ] {
@@ -100,83 +89,39 @@ fn bad_preprocessing_is_refused() {
 }
 
 #[test]
-fn lossless_formats_are_read_by_content() {
-    let picture = pattern(9, 7);
-    for format in
-        [ImageFormat::Png, ImageFormat::WebP, ImageFormat::Bmp, ImageFormat::Tiff, ImageFormat::Gif]
-    {
-        let file = encode(rgb_image(&picture), format);
-        assert_eq!(Picture::decode(&file).unwrap(), picture, "{format:?}");
-        assert_eq!(Picture::count_pixels(&file), Ok(63));
+fn the_crop_can_be_moved_as_far_as_the_edges() {
+    let photo = pattern(40, 10);
+    for (x, left) in [(0.0, 0), (0.3, 7), (0.5, 15), (1.0, 30)] {
+        let (centre, usual) = (Some([x, 0.9]), Preprocessing::default());
+        let crop = Preprocessing { width: 10, height: 10, crop_pct: 1.0, centre, ..usual };
+        let expected = Picture::from_fn(10, 10, |x, y| photo.pixel(left + x, y));
+        assert_eq!(crop.apply(&photo).unwrap().picture, expected);
+        let seen = Region { left: f64::from(left) / 40.0, top: 0.0, width: 0.25, height: 1.0 };
+        assert_eq!(Overview::new(&photo, &crop).seen, seen);
     }
 }
 
 #[test]
-fn alpha_is_laid_over_white_and_16_bits_are_scaled() {
-    let clear = ImageBuffer::from_fn(3, 1, |x, _| Rgba([0, 100, 200, [0u8, 51, 255][x as usize]]));
-    let picture = Picture::decode(&encode(clear, ImageFormat::Png)).unwrap();
-    assert_eq!(picture.pixels(), [[255; 3], [204, 224, 244], [0, 100, 200]]);
-
-    let deep = ImageBuffer::from_fn(2, 1, |x, _| Luma([[100 * 257, u16::MAX][x as usize]]));
-    assert_eq!(
-        Picture::decode(&encode(deep, ImageFormat::Png)).unwrap().pixels(),
-        [[100; 3], [255; 3]]
-    );
+fn an_overview_has_the_photos_pixels_or_fewer() {
+    let shown = |photo: &Picture| {
+        let url = Overview::new(photo, &Preprocessing::default()).picture;
+        Picture::decode(&BASE64_STANDARD.decode(url.split_once(',').unwrap().1).unwrap()).unwrap()
+    };
+    assert_eq!(shown(&pattern(300, 200)), pattern(300, 200));
+    let strip = shown(&pattern(6400, 3));
+    assert_eq!((strip.width, strip.height), (640, 1));
 }
 
 #[test]
-fn exif_orientation_is_applied() {
-    fn write(mut encoder: impl ImageEncoder, prefix: &[u8], orientation: u8) {
-        let entry = [0x12, 1, 3, 0, 1, 0, 0, 0, orientation, 0, 0, 0];
-        encoder
-            .set_exif_metadata([prefix, b"II*\0\x08\0\0\0\x01\0", &entry, &[0; 4]].concat())
-            .unwrap();
-        let marked = Picture::from_fn(32, 16, |x, y| [if x < 8 && y < 8 { 255 } else { 0 }; 3]);
-        rgb_image(&marked).write_with_encoder(encoder).unwrap();
-    }
-    // Where the stored top left corner belongs, as (right, bottom), for orientations 1 to 8.
-    let corners = [(0, 0), (1, 0), (1, 1), (0, 1)].repeat(2);
-    for (orientation, (right, bottom)) in (1..).zip(corners) {
-        let mut files = [const { Vec::new() }; 4];
-        write(JpegEncoder::new(&mut files[0]), b"", orientation);
-        write(PngEncoder::new(&mut files[1]), b"", orientation);
-        write(WebPEncoder::new_lossless(&mut files[2]), b"", orientation);
-        write(WebPEncoder::new_lossless(&mut files[3]), b"Exif\0\0", orientation);
-        for file in files {
-            let picture = Picture::decode(&file).unwrap();
-            assert_eq!(picture.width, if orientation > 4 { 16 } else { 32 });
-            assert!(
-                picture.pixel(right * (picture.width - 1), bottom * (picture.height - 1))[0] > 200
-            );
+fn one_pixel_and_the_thinnest_panoramas_fit() {
+    for (width, height) in [(1, 1), (100_000, 1), (1, 100_000)] {
+        let photo = Picture::decode(&Picture::from_fn(width, height, |_, _| [9; 3]).to_png());
+        for fit in [Fit::Crop, Fit::Squash, Fit::Pad] {
+            let preprocessing = Preprocessing { fit, width: 32, height: 32, ..Default::default() };
+            let fitted = preprocessing.apply(photo.as_ref().unwrap()).unwrap().picture;
+            assert_eq!(fitted.pixel(15, 15), [9; 3], "{width}×{height} {fit:?}");
         }
     }
-}
-
-#[test]
-fn a_refusal_names_its_cause() {
-    let png = pattern(20, 20).to_png();
-    let jpeg = encode(rgb_image(&pattern(200, 200)), ImageFormat::Jpeg);
-    for (file, cause) in [
-        (&b""[..], "empty"),
-        (b"Dear diary", "not an image"),
-        (b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),
-        (b"\0\0\0\x1cftypavif\0\0\0\0", "AVIF"),
-        (b"<?xml version='1.0'?><svg/>", "SVG"),
-        (&png[..png.len() / 2], "PNG file is damaged"),
-        (&jpeg[..jpeg.len() / 2], "JPEG file is damaged"),
-    ] {
-        let error = Picture::decode(file).map(|picture| picture.width).unwrap_err();
-        assert!(matches!(&error, Error::Image(message) if message.contains(cause)), "{error}");
-    }
-}
-
-#[test]
-fn too_many_pixels_are_refused_from_the_header() {
-    let mut bmp = encode(rgb_image(&pattern(2, 2)), ImageFormat::Bmp);
-    bmp[18..26].copy_from_slice(&20_000u32.to_le_bytes().repeat(2));
-    assert!(
-        matches!(Picture::decode(&bmp), Err(Error::TooLarge(text)) if text.contains("20000×20000"))
-    );
 }
 
 proptest! {
@@ -189,12 +134,13 @@ proptest! {
         fit in prop::sample::select(&[Fit::Crop, Fit::Squash, Fit::Pad][..]),
         crop_pct in 0.1..1.2,
         keep_aspect: bool,
+        centre in prop::option::of([0.0..=1.0, 0.0..=1.0]),
     ) {
         // The photo has the mean colour, so that padding has it too.
         let photo = Picture::from_fn(source.0, source.1, |_, _| [124, 116, 104]);
         let interpolation = Interpolation::Bicubic;
         let preprocessing =
-            Preprocessing { width, height, fit, crop_pct, keep_aspect, interpolation, ..Default::default() };
+            Preprocessing { width, height, fit, crop_pct, keep_aspect, centre, interpolation, ..Default::default() };
         let fitted = preprocessing.apply(&photo).unwrap().picture;
         prop_assert_eq!(fitted, Picture::from_fn(width, height, |_, _| [124, 116, 104]));
     }

@@ -6,13 +6,12 @@ mod predictions;
 
 pub use predictions::{Prediction, Predictions};
 
-use std::collections::HashMap;
-
 use keyhole_explain::picture::Preprocessing;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::Error;
+use crate::matching::match_paths;
 use candidates::candidates;
 
 /// A candidate drops out of the search when it has missed this many more images than the best.
@@ -66,7 +65,8 @@ pub async fn check<E: From<Error>>(
     };
     let (mut wrong, mut right, mut disagreements, mut missing) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (row, image) in predictions.rows.iter().zip(match_images(predictions, images)) {
+    let files: Vec<_> = predictions.rows.iter().map(|row| row.file.clone()).collect();
+    for (row, image) in predictions.rows.iter().zip(match_paths(&files, images)) {
         let Some((image, &expected)) = image.zip(row.classes.first()) else {
             missing.push(row.file.clone());
             continue;
@@ -116,21 +116,4 @@ pub async fn check<E: From<Error>>(
         summary += " No common preprocessing does much better: check the input size and the order of the labels.";
     }
     Ok(Agreement { compared, agreed, disagreements, missing, suggestion, summary })
-}
-
-/// For each row, the image whose path has the longest ending in common with it, unless there is a tie.
-fn match_images(predictions: &Predictions, images: &[String]) -> Vec<Option<usize>> {
-    let endings = |path: &str| {
-        let path = format!("/{}", path.to_lowercase().replace('\\', "/"));
-        path.match_indices('/').map(|(start, _)| path[start..].to_owned()).collect::<Vec<_>>()
-    };
-    let mut owners = HashMap::new();
-    for (image, path) in images.iter().enumerate() {
-        for ending in endings(path) {
-            owners.entry(ending).and_modify(|owner| *owner = None).or_insert(Some(image));
-        }
-    }
-    let owner =
-        |row: &Prediction| *endings(&row.file).iter().find_map(|ending| owners.get(ending))?;
-    predictions.rows.iter().map(owner).collect()
 }

@@ -6,6 +6,7 @@ mod labels;
 mod loading;
 mod refusals;
 mod sources;
+mod truth;
 
 use std::fs;
 use std::path::Path;

@@ -36,6 +36,9 @@ pub struct ModelArgs {
     /// The share of the image's shorter side that the crop keeps
     #[arg(long, value_name = "FRACTION")]
     crop_pct: Option<f64>,
+    /// Where the crop's middle lies, as shares of the image's width and height [default: 0.5,0.5]
+    #[arg(long, value_name = "X,Y", value_parser = centre)]
+    centre: Option<[f64; 2]>,
     #[arg(long)]
     interpolation: Option<Interpolation>,
     /// The order of the model's channels
@@ -64,7 +67,7 @@ impl ModelArgs {
         };
         let options = self.options()?;
         let mut paths: Vec<_> = others.iter().map(PathBuf::from).collect();
-        let model = loop {
+        let mut model = loop {
             let mut files = fetch(&source)?;
             for file in paths.iter().map(|path| read(path)) {
                 let file = file?;
@@ -85,6 +88,7 @@ impl ModelArgs {
                 model => break model.map_err(|error| format!("{}: {error}", source.id))?,
             }
         };
+        model.description.preprocessing.centre = self.centre;
         model.description.notes.iter().for_each(|note| eprintln!("Note: {note}"));
         Ok(model)
     }
@@ -127,6 +131,12 @@ fn is_new_file(path: &Path, known: &[PathBuf]) -> bool {
 fn size(text: &str) -> std::result::Result<[u32; 2], std::num::ParseIntError> {
     let (width, height) = text.split_once(['x', '×']).unwrap_or((text, text));
     Ok([width.parse()?, height.parse()?])
+}
+
+fn centre(text: &str) -> std::result::Result<[f64; 2], &'static str> {
+    let share = |text: &str| text.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    let centre = text.split_once(',').and_then(|(x, y)| Some([share(x)?, share(y)?]));
+    centre.ok_or("expected two numbers from 0 to 1, with a comma between them")
 }
 
 fn channels(text: &str) -> std::result::Result<[f32; 3], &'static str> {
