@@ -12,7 +12,12 @@ pub mod probe;
 pub mod report;
 mod session;
 mod settings;
+mod what_if;
 
 pub use error::{Error, Result};
+pub use methods::View;
 pub use session::{Classifier, Progress, Session};
-pub use settings::{Class, Method, Minimality, Norm, Placement, Refinement, Search, Settings};
+pub use settings::{
+    Class, Method, Minimality, Norm, Placement, Refinement, Search, Settings, name_of,
+};
+pub use what_if::{Selection, WhatIf, WhatIfAnswer};

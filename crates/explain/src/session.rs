@@ -1,14 +1,16 @@
 //! The way in: one image, one model, and everything asked about them so far.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::error::ensure;
-use crate::methods::{self, Job};
-use crate::picture::{Input, Preprocessing};
+use crate::methods::{self, Job, Target};
+use crate::picture::{Input, Picture, Preprocessing};
 use crate::probe::{Answer, Evaluator, Memory, Probe, Readout};
-use crate::report::{Album, Explanation, ModelUsed, Pictures, Prediction, VERSION};
-use crate::{Class, Error, Refinement, Result, Settings};
+use crate::report::{Album, Explanation, ModelUsed, Pictures, Prediction, VERSION, data_url};
+use crate::{Class, Error, Refinement, Result, Settings, WhatIf, WhatIfAnswer};
 
 /// How many classes an explanation lists.
 const TOP_CLASSES: usize = 5;
@@ -73,21 +75,12 @@ impl<E: Evaluator> Session<E> {
         settings: &Settings,
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Explanation> {
-        settings.validate()?;
+        let Picture { width, height, .. } = self.album.input().picture;
+        settings.planned_passes(width, height)?;
         let log_probabilities = self.log_probabilities().await?;
         let top = self.classifier.top(&log_probabilities, TOP_CLASSES);
-        let index = match &settings.class {
-            Some(class) => self.classifier.index_of(class, log_probabilities.len())?,
-            None => top[0].index,
-        };
-        let against = (settings.against.as_ref())
-            .map(|class| self.classifier.index_of(class, log_probabilities.len()))
-            .transpose()?;
-        ensure!(
-            against != Some(index),
-            Settings,
-            "Class {index} cannot be set against itself. Choose another for “class” or “against”."
-        );
+        let Target { class: index, against } =
+            self.classifier.target(&log_probabilities, &settings.class, &settings.against)?;
         let Classifier { id, preprocessing, .. } = &self.classifier;
         let blank = Explanation {
             version: VERSION,
@@ -101,7 +94,7 @@ impl<E: Evaluator> Session<E> {
             settings: Settings {
                 class: Some(Class::Index(index)),
                 against: against.map(Class::Index),
-                ..settings.clone()
+                ..settings.filled(width.min(height))
             },
             statements: Vec::new(),
             heatmap: None,
@@ -122,8 +115,8 @@ impl<E: Evaluator> Session<E> {
         methods::explain(job).await
     }
 
-    /// Takes a structured attention graph further. It may be a snapshot, or saved long ago: none of
-    /// the sets that it holds is scored again.
+    /// Takes a result further. It may be saved long ago, and a graph may be a snapshot: none of the
+    /// sets that it holds is scored again.
     pub async fn refine(
         &self,
         explanation: &Explanation,
@@ -131,10 +124,7 @@ impl<E: Evaluator> Session<E> {
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Explanation> {
         explanation.validate()?;
-        let mut blank = explanation.clone();
-        let sag = blank.sag.take().ok_or_else(|| {
-            Error::Saved("Only a structured attention graph can be taken further.".into())
-        })?;
+        let blank = explanation.clone();
         // Many models share a name, such as `model.onnx`, so the answer must agree too.
         let whole = self.log_probabilities().await?;
         let agrees = |class: &Prediction| {
@@ -153,7 +143,23 @@ impl<E: Evaluator> Session<E> {
         );
         let job =
             Job::new(&self.memory, &self.classifier, &self.album, blank, whole, &mut on_progress);
-        methods::refine(job, &sag, refinement).await
+        methods::refine(job, refinement).await
+    }
+
+    /// The model's answer to one variation of the image, in one pass.
+    pub async fn what_if(&self, question: &WhatIf) -> Result<WhatIfAnswer> {
+        let probe = question.probe(&self.album.input().picture)?;
+        let whole = self.log_probabilities().await?;
+        let target = self.classifier.target(&whole, &question.class, &question.against)?;
+        let answer = self.memory.answers(&[probe], Readout::Logits).await?.remove(0);
+        let top = self.classifier.top(&answer, TOP_CLASSES);
+        Ok(WhatIfAnswer { probability: target.probability(&answer), top })
+    }
+
+    /// What the model sees in that variation, as a PNG `data:` URL.
+    pub fn picture_of(&self, question: &WhatIf) -> Result<Arc<str>> {
+        let probe = question.probe(&self.album.input().picture)?;
+        Ok(data_url(&self.album.renderer().picture(&probe)))
     }
 
     async fn log_probabilities(&self) -> Result<Answer> {
@@ -171,6 +177,26 @@ impl Classifier {
         let mut order: Vec<usize> = (0..log_probabilities.len()).collect();
         order.sort_by(|&a, &b| log_probabilities[b].total_cmp(&log_probabilities[a]));
         order.iter().take(count).map(|&index| self.prediction(log_probabilities, index)).collect()
+    }
+
+    /// By default, the likeliest class in the `whole` image's answer.
+    fn target(
+        &self,
+        whole: &[f32],
+        class: &Option<Class>,
+        against: &Option<Class>,
+    ) -> Result<Target> {
+        let index_of = |class: &Option<Class>| {
+            class.as_ref().map(|class| self.index_of(class, whole.len())).transpose()
+        };
+        let class = index_of(class)?.unwrap_or_else(|| self.top(whole, 1)[0].index);
+        let against = index_of(against)?;
+        ensure!(
+            against != Some(class),
+            Settings,
+            "Class {class} cannot be set against itself. Choose another for “class” or “against”."
+        );
+        Ok(Target { class, against })
     }
 
     fn index_of(&self, class: &Class, classes: usize) -> Result<usize> {

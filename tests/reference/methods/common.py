@@ -86,8 +86,8 @@ def occlusion(logits, pixels, under, target: int, window: int, stride: int) -> n
 
 
 @torch.no_grad()
-def subspace(features, image: Image.Image, views, window: int, stride: int) -> list[float]:
-    """Each window's score on black, row by row, from singular value decompositions."""
+def canonical_cosines(features, image: Image.Image, views, window: int, stride: int, dimension=None):
+    """Each window's on black, row by row, from singular value decompositions."""
 
     def basis(hidden):
         pictures = [hidden] + [augment(hidden, *view) for view in views]
@@ -95,16 +95,20 @@ def subspace(features, image: Image.Image, views, window: int, stride: int) -> l
         vectors = features(batch).double().numpy()
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         _, values, directions = np.linalg.svd(vectors, full_matrices=False)
-        return directions[values >= 1e-3 * values[0]]
+        return directions[values >= 1e-3 * values[0]][:dimension]
 
-    whole, scores = basis(image), []
+    whole, cosines = basis(image), []
     for top in range(0, image.height - window + stride, stride):
         for left in range(0, image.width - window + stride, stride):
             hidden = np.array(image)
             hidden[top : top + window, left : left + window] = 0
-            cosines = np.linalg.svd(whole @ basis(Image.fromarray(hidden)).T, compute_uv=False)
-            scores.append(float(1 - np.mean(cosines**2)))
-    return scores
+            overlap = whole @ basis(Image.fromarray(hidden)).T
+            cosines.append(np.linalg.svd(overlap, compute_uv=False))
+    return cosines
+
+
+def subspace(*arguments) -> list[float]:
+    return [float(1 - np.mean(cosines**2)) for cosines in canonical_cosines(*arguments)]
 
 
 def rounded(values) -> list[float]:

@@ -109,4 +109,5 @@ def main() -> None:
     (OUT / "toy.json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -16,7 +16,7 @@ pub(super) async fn integrated_gradients(job: &mut Job<'_, impl Evaluator>) -> R
     let shape = [job.picture().height as usize, job.picture().width as usize];
     let channels = image.len() / (shape[0] * shape[1]);
 
-    let nodes = gauss_legendre(job.settings().steps.unwrap_or(128));
+    let nodes = gauss_legendre(job.settings().steps());
     let along = |&(share, _): &(f32, f32)| -> Vec<f32> {
         baseline.iter().zip(&change).map(|(from, by)| from + share * by).collect()
     };

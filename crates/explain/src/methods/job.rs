@@ -2,25 +2,26 @@
 
 use std::time::Duration;
 
+use futures::TryStreamExt;
 use web_time::Instant;
 
 use super::target::Target;
+use crate::error::ensure;
 use crate::picture::Picture;
-use crate::probe::{Answer, Mask, Memory, Probe, Renderer};
-use crate::report::{Album, Explanation, Heatmap, Sag, Statement, StatementKind, Unit};
+use crate::probe::{Answer, Evaluator, Mask, Memory, Probe, Readout, Renderer};
+use crate::report::{Album, Explanation, Heatmap, Metrics, Sag, Statement, StatementKind, Unit};
 use crate::{Classifier, Error, Progress, Result, Settings};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
-/// Below this a class is no likelier than a blind guess among ImageNet's thousand.
-const UNLIKELY: f32 = 1e-3;
-/// Below this a class is out of the running, and its map would only show how odd a window looks.
-const NEGLIGIBLE: f32 = 1e-6;
+/// Devices differ by up to 1e-4, so scores below this are no evidence.
+pub(super) const FLAT: f32 = 1e-3;
 
 /// What a method has found.
 #[derive(Default, Clone)]
 pub(crate) struct Findings {
     pub passes: usize,
     pub heatmap: Option<Heatmap>,
+    pub metrics: Option<Metrics>,
     pub sag: Option<Sag>,
     pub statements: Vec<Statement>,
 }
@@ -40,6 +41,8 @@ pub(crate) struct Job<'a, E> {
     pub target: Target,
     /// The model's answer for the whole image.
     pub whole: Answer,
+    /// The passes that will follow the present stage, for progress reports.
+    pub later: usize,
     album: &'a Album,
     on_progress: &'a mut dyn FnMut(Progress),
     last_report: Option<Instant>,
@@ -55,7 +58,17 @@ impl<'a, E> Job<'a, E> {
         on_progress: &'a mut dyn FnMut(Progress),
     ) -> Self {
         let target = Target::of(&blank);
-        Self { memory, classifier, blank, target, whole, album, on_progress, last_report: None }
+        Self {
+            memory,
+            classifier,
+            blank,
+            target,
+            whole,
+            later: 0,
+            album,
+            on_progress,
+            last_report: None,
+        }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -66,6 +79,11 @@ impl<'a, E> Job<'a, E> {
         &self.album.input().picture
     }
 
+    /// The picture's height and width.
+    pub fn size_px(&self) -> [u32; 2] {
+        [self.picture().height, self.picture().width]
+    }
+
     pub fn renderer(&self) -> &Renderer {
         self.album.renderer()
     }
@@ -73,8 +91,7 @@ impl<'a, E> Job<'a, E> {
     /// The map of these values, which lie row by row in a grid of `[rows, columns]` over the image.
     /// A grid coarser than the pixels is enlarged bilinearly.
     pub fn heatmap(&self, shape: [usize; 2], values: &[f32], unit: Unit, signed: bool) -> Heatmap {
-        let Picture { width, height, .. } = *self.picture();
-        Heatmap::of_grid([height, width], shape, values, unit, signed)
+        Heatmap::of_grid(self.size_px(), shape, values, unit, signed)
     }
 
     /// The probe that hides what this mask hides, on the job's baseline.
@@ -92,8 +109,36 @@ impl<'a, E> Job<'a, E> {
 
     pub fn report(&mut self, done: usize, total: usize, findings: Findings) {
         let explanation = self.explanation(findings, false);
-        (self.on_progress)(Progress { done, total, explanation });
+        (self.on_progress)(Progress { done, total: total + self.later, explanation });
         self.last_report = Some(Instant::now());
+    }
+
+    /// Reports findings that count their own passes, with this many `left` in the present stage.
+    pub fn report_with(&mut self, left: usize, findings: Findings) {
+        let done = findings.passes.saturating_sub(self.blank.passes.max(1));
+        self.report(done, done + left, findings);
+    }
+
+    /// The score of each probe's answer. Meanwhile reports the `snapshot` of the scores so far.
+    pub async fn sweep(
+        &mut self,
+        probes: &[Probe],
+        readout: Readout,
+        score: impl Fn(&[f32]) -> f32,
+        mut snapshot: impl FnMut(&[f32]) -> Findings,
+    ) -> Result<Vec<f32>>
+    where
+        E: Evaluator,
+    {
+        let mut scores = Vec::with_capacity(probes.len());
+        let mut batches = self.memory.batches(probes, readout);
+        while let Some(batch) = batches.try_next().await? {
+            scores.extend(batch.iter().map(|answer| score(answer)));
+            if self.report_is_due() {
+                self.report_with(probes.len() - scores.len(), snapshot(&scores));
+            }
+        }
+        Ok(scores)
     }
 
     /// Makes a heatmap on the way to this job's own result, which spends `before` and `after` passes
@@ -107,7 +152,8 @@ impl<'a, E> Job<'a, E> {
     ) -> Result<(Heatmap, usize)> {
         let Self { memory, classifier, album, .. } = *self;
         let whole = self.whole.clone();
-        let blank = Explanation { method: settings.method, settings, ..self.blank.clone() };
+        let blank =
+            Explanation { method: settings.method, settings, passes: 0, ..self.blank.clone() };
         let mut on_progress = |Progress { done, total, .. }| {
             let findings = Findings { passes: before + done + 1, ..Findings::default() };
             self.report(before + done, before + total + after, findings);
@@ -116,6 +162,18 @@ impl<'a, E> Job<'a, E> {
             method(&mut Job::new(memory, classifier, album, blank, whole, &mut on_progress))
                 .await?;
         Ok((findings.heatmap.expect("a heatmap method gives a map"), findings.passes - 1))
+    }
+
+    /// The findings of the earlier result that this job takes further, if that is a whole heatmap.
+    pub fn take_finished_map(&mut self) -> Result<Findings> {
+        let Explanation { passes, complete, heatmap, metrics, statements, .. } = &mut self.blank;
+        ensure!(
+            *complete && heatmap.is_some(),
+            Saved,
+            "This explanation is not a finished heatmap."
+        );
+        let (heatmap, metrics, statements) = (heatmap.take(), metrics.take(), statements.clone());
+        Ok(Findings { passes: *passes, heatmap, metrics, sag: None, statements })
     }
 
     /// The result. A model that breaks down on hidden images is a finding, not a failure.
@@ -134,44 +192,11 @@ impl<'a, E> Job<'a, E> {
         Ok(self.explanation(findings, true))
     }
 
-    fn explanation(&self, findings: Findings, complete: bool) -> Explanation {
-        let Findings { passes, mut heatmap, sag, mut statements } = findings;
-        let is_lasting = |statement: &&Statement| statement.kind == StatementKind::NoFlip;
-        statements.extend(self.blank.statements.iter().filter(is_lasting).cloned());
-        let target = &self.blank.target;
-        // Log-odds mean something as long as either class is in the running.
-        let classes = || [target].into_iter().chain(&self.blank.against);
-        let is_below = |limit| {
-            self.blank.method.takes_class() && classes().all(|class| class.probability < limit)
-        };
-        if is_below(UNLIKELY) {
-            statements.push(StatementKind::UnlikelyTarget.saying(format!(
-                "The model gives “{}” less than 0.1%, so nothing in this image is real evidence \
-                 for it.",
-                target.label
-            )));
-        }
-        let plain_image = self.picture().pixels().windows(2).all(|pair| pair[0] == pair[1]);
-        if plain_image {
-            statements.push(
-                StatementKind::PlainImage
-                    .saying("The image is all one colour, so no region of it can matter more."),
-            );
-        }
-        if let Some(heatmap) = &mut heatmap {
-            if plain_image || is_below(NEGLIGIBLE) {
-                heatmap.flat = true;
-            } else if heatmap.flat && complete {
-                statements.push(StatementKind::FlatMap.saying(match heatmap.windows.is_empty() {
-                    true => "No region mattered more than any other to this method.",
-                    false => {
-                        "No region mattered: hiding any one window changed the model's answer \
-                              by less than 0.1%. A larger window may show more."
-                    }
-                }));
-            }
-        }
+    fn explanation(&self, mut findings: Findings, complete: bool) -> Explanation {
+        self.add_caveats(&mut findings, complete);
+        let Findings { passes, heatmap, metrics, sag, statements } = findings;
         let pictures = self.album.pictures(self.settings().baseline);
-        Explanation { passes, complete, statements, heatmap, sag, pictures, ..self.blank.clone() }
+        let blank = self.blank.clone();
+        Explanation { passes, complete, statements, heatmap, metrics, sag, pictures, ..blank }
     }
 }

@@ -1,34 +1,54 @@
-//! Occlusion sensitivity.
-
-use futures::TryStreamExt;
+//! Occlusion sensitivity, of a class or of the model's features.
 
 use super::job::{Findings, Job};
 use super::windows::Windows;
-use crate::Result;
-use crate::probe::{Evaluator, Mask, Readout};
+use crate::probe::{Evaluator, Probe, Readout};
 use crate::report::Unit;
+use crate::{Norm, Result};
 
 /// Keeps a score finite when hiding a window revives a class that had no chance at all.
 const MAX_LOG_RATIO: f32 = 80.0;
 
-/// A window scores `1 − p(hidden)/p(image)`: positive where hiding it hurt the class.
+/// A window scores `1 − p(hidden)/p(image)`, or against another class the fall in their log-odds:
+/// positive where hiding it hurt the class.
 pub(super) async fn occlusion(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
-    let windows = Windows::new(job, 1)?;
-    let probes: Vec<_> = windows.rects.iter().map(|&rect| job.probe(Mask::Window(rect))).collect();
-    let findings = |scores: &[f32]| {
-        Findings::of_map(windows.heatmap(scores, Unit::ProbabilityFall, true), scores.len())
+    let (target, whole) = (job.target, job.whole.clone());
+    let score = |answer: &[f32]| match target.log_odds(&whole).zip(target.log_odds(answer)) {
+        Some((whole, hidden)) => whole - hidden,
+        None => 1.0 - (answer[target.class] - whole[target.class]).min(MAX_LOG_RATIO).exp(),
+    };
+    let unit = if target.against.is_some() { Unit::LogOdds } else { Unit::ProbabilityFall };
+
+    let windows = Windows::place(job).await?;
+    let findings =
+        |scores: &[f32]| windows.findings(windows.heatmap(scores, unit, true), scores.len());
+    Ok(findings(&job.sweep(&windows.probes(job), Readout::Logits, score, findings).await?))
+}
+
+/// A window scores `‖v − v(hidden)‖ / ‖v‖`, where `v` is the input of the last linear layer.
+pub(super) async fn feature_occlusion(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
+    let norm = job.settings().norm;
+    let whole = job.memory.answers(&[Probe::default()], Readout::Features).await?.remove(0);
+    // Features that are all zero have no scale, so their changes are taken as they are.
+    let length = Some(norm.of(whole.iter().copied())).filter(|&length| length > 0.0).unwrap_or(1.0);
+    let score = |hidden: &[f32]| {
+        (norm.of(whole.iter().zip(hidden).map(|(whole, hidden)| whole - hidden)) / length) as f32
     };
 
-    let mut scores = Vec::with_capacity(probes.len());
-    let mut batches = job.memory.batches(&probes, Readout::Logits);
-    while let Some(batch) = batches.try_next().await? {
-        let log_ratios = batch.iter().map(|answer| {
-            job.target.log_probability(answer) - job.target.log_probability(&job.whole)
-        });
-        scores.extend(log_ratios.map(|log_ratio| 1.0 - log_ratio.min(MAX_LOG_RATIO).exp()));
-        if job.report_is_due() {
-            job.report(scores.len(), probes.len(), findings(&scores));
+    let windows = Windows::place(job).await?;
+    let findings = |scores: &[f32]| {
+        windows.findings(windows.heatmap(scores, Unit::FeatureDistance, false), scores.len() + 1)
+    };
+    Ok(findings(&job.sweep(&windows.probes(job), Readout::Features, score, findings).await?))
+}
+
+impl Norm {
+    fn of(self, vector: impl Iterator<Item = f32>) -> f64 {
+        let magnitudes = vector.map(|value| f64::from(value.abs()));
+        match self {
+            Self::L1 => magnitudes.sum(),
+            Self::L2 => magnitudes.map(|value| value * value).sum::<f64>().sqrt(),
+            Self::Max => magnitudes.fold(0.0, f64::max),
         }
     }
-    Ok(findings(&scores))
 }

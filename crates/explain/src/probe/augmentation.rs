@@ -54,13 +54,20 @@ impl Operation {
         Self::Posterise,
         Self::Solarise,
     ];
+
+    /// Each chosen one once, in a fixed order. To choose none is to choose all.
+    fn among(chosen: &[Self]) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|operation| chosen.is_empty() || chosen.contains(operation))
+    }
 }
 
 impl Augmentation {
-    /// One TrivialAugment draw, or `None` for the identity. Draws that do the same are equal.
-    pub(crate) fn draw(random: &mut impl Rng) -> Option<Self> {
-        // The fourteenth operation is the identity.
-        let operation = *Operation::ALL.get(random.random_range(0..14u32) as usize)?;
+    /// One TrivialAugment draw from these operations, or `None` for the identity. Draws that do the
+    /// same are equal.
+    pub(crate) fn draw(chosen: &[Operation], random: &mut impl Rng) -> Option<Self> {
+        // The identity is one operation more.
+        let count = Operation::among(chosen).count() as u32 + 1;
+        let operation = Operation::among(chosen).nth(random.random_range(0..count) as usize)?;
         let level = random.random_range(0..=MAX_STRENGTH);
         let strength = match operation {
             Operation::Autocontrast | Operation::Equalise => MAX_STRENGTH,
@@ -73,6 +80,17 @@ impl Augmentation {
         (strength != 0 || operation == Operation::Solarise).then_some(Self { operation, strength })
     }
 
+    /// How many different draws these operations have, the identity included.
+    pub(crate) fn most_views(chosen: &[Operation]) -> usize {
+        let strengths = |operation| match operation {
+            Operation::Autocontrast | Operation::Equalise => 1,
+            Operation::Posterise => dropped_bits(MAX_STRENGTH),
+            Operation::Solarise => MAX_STRENGTH + 1,
+            _ => 2 * MAX_STRENGTH,
+        };
+        1 + Operation::among(chosen).map(|operation| strengths(operation) as usize).sum::<usize>()
+    }
+
     /// What this does to an image of this size. Only three operations ask for its histogram.
     pub(super) fn transform(
         self,
@@ -82,7 +100,9 @@ impl Augmentation {
     ) -> Transform {
         let strength = self.strength.clamp(-MAX_STRENGTH, MAX_STRENGTH);
         let share = f64::from(strength) / f64::from(MAX_STRENGTH);
-        let (shear, shift_px) = (0.99 * share, (32.0 * share).trunc());
+        // Counted down from 32 px in f32 steps, as torchvision does. So half strength is 15 px.
+        let short_px = f64::from(MAX_STRENGTH - strength.abs()) * f64::from(32f32 / 30.0);
+        let (shear, shift_px) = (0.99 * share, (32.0 - short_px).trunc().copysign(share));
         let per_mille = 1000 + 33 * i32::from(strength);
         let per_channel = |table: fn(&Histogram, usize) -> [u8; 256], histogram: Histogram| {
             Transform::Table(Box::new([0, 1, 2].map(|channel| table(&histogram, channel))))

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::PatchSet;
+use crate::Result;
+use crate::error::ensure;
 use crate::grid::{Alignment, Enlargement};
+use crate::picture::Picture;
 
 /// A mask `M` in 0..1 turns the image `x` into `M·x + (1 − M)·baseline`, before normalisation.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -99,6 +102,18 @@ impl SoftMask {
 }
 
 impl Rect {
+    /// The mask that hides it, if it lies inside the picture.
+    pub(crate) fn to_mask(self, picture: &Picture) -> Result<Mask> {
+        let Picture { width, height, .. } = *picture;
+        ensure!(
+            self.x.saturating_add(self.width) <= width
+                && self.y.saturating_add(self.height) <= height,
+            Settings,
+            "The window does not lie inside the model's {width}×{height} px input."
+        );
+        Ok(Mask::Window(self))
+    }
+
     /// The indices of each of its rows of pixels, in an image of this width.
     pub(crate) fn rows(self, image_width: u32) -> impl Iterator<Item = Range<usize>> {
         (self.y..self.y + self.height).map(move |y| {

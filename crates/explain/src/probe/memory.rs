@@ -9,7 +9,7 @@ use futures::future::{FutureExt, Shared, join_all};
 use futures::{Stream, StreamExt, stream};
 use wide::f32x4;
 
-use super::{Derivative, Evaluator, Gradient, PASSES_PER_GRADIENT, Probe, Readout};
+use super::{Derivative, Evaluator, Gradient, Mask, PASSES_PER_GRADIENT, Probe, Readout};
 use crate::Result;
 use crate::error::ensure;
 
@@ -46,17 +46,16 @@ impl<E: Evaluator> Memory<E> {
         self.passes.get()
     }
 
-    /// The answers in order, a batch at a time. A batch never mixes views, since an engine reuses
-    /// one view's activations per batch, and follows the evaluator's size, which may adapt.
+    /// The answers in order, a batch at a time. A batch follows the evaluator's size, which may adapt.
+    /// An unmasked probe starts a new one, since an engine reuses one view's activations per batch.
     pub fn batches(
         &self,
         mut probes: &[Probe],
         readout: Readout,
     ) -> impl Stream<Item = Result<Vec<Answer>>> {
         let next_batch = move || {
-            let view = probes.first()?.augmentation;
-            let batch = probes.iter().take(self.evaluator.batch_size().max(1));
-            probes.split_off(..batch.take_while(|probe| probe.augmentation == view).count())
+            let others = probes.get(1..)?.iter().take(self.evaluator.batch_size().max(1) - 1);
+            probes.split_off(..=others.take_while(|probe| probe.mask != Mask::Whole).count())
         };
         stream::iter(std::iter::from_fn(next_batch))
             .map(move |batch| self.answers(batch, readout))

@@ -1,14 +1,84 @@
-//! A heatmap as files for other programs.
+//! An explanation as files for other programs.
 
 use npyz::WriterBuilder;
+use serde::Deserialize;
+use tsify::Tsify;
 
-use super::Heatmap;
+use super::{Explanation, Heatmap, Prediction, csv_text};
 use crate::picture::{Picture, grey};
+use crate::settings::name_of;
+use crate::{Error, Result};
 
 /// How much of the overlay is the map's colour. The rest is the image's grey.
 const OPACITY: f32 = 0.65;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Format {
+    /// A heatmap for NumPy.
+    #[cfg_attr(feature = "clap", value(skip))]
+    Npy,
+    /// A heatmap's cells, or a graph's nodes.
+    Csv,
+    /// The deletion and insertion curves, as CSV.
+    Curves,
+    /// A graph for Graphviz.
+    Dot,
+}
+
+impl Explanation {
+    pub fn export(&self, format: Format) -> Result<Vec<u8>> {
+        let (heatmap, text) = (self.heatmap.as_ref(), |text: Option<String>| text.map(Vec::from));
+        let (bytes, needed) = match format {
+            Format::Npy => (heatmap.map(Heatmap::to_npy), "heatmap"),
+            Format::Csv => (
+                text(heatmap.map(Heatmap::to_csv).or_else(|| self.graph_csv())),
+                "heatmap or graph",
+            ),
+            Format::Curves => (text(self.curves_csv()), "metrics"),
+            Format::Dot => (text(self.graph_dot()), "graph"),
+        };
+        bytes.ok_or_else(|| Error::Settings(format!("This explanation has no {needed} to export.")))
+    }
+
+    /// Each row says what was measured, so that the rows of several files can be joined.
+    fn curves_csv(&self) -> Option<String> {
+        let metrics = self.metrics.as_ref()?;
+        let label = |class: Option<&Prediction>| csv_text(class.map_or("", |class| &class.label));
+        let (class, against) = (label(Some(&self.target)), label(self.against.as_ref()));
+        let (method, baseline) = (name_of(self.method), name_of(metrics.baseline));
+        let mut csv = String::from("method,class,against,baseline,share,deletion,insertion\n");
+        let points = metrics.deletion_curve.iter().zip(&metrics.insertion_curve);
+        for (step, (deletion, insertion)) in points.enumerate() {
+            let share = step as f32 / metrics.steps as f32;
+            csv +=
+                &format!("{method},{class},{against},{baseline},{share},{deletion},{insertion}\n");
+        }
+        Some(csv)
+    }
+}
+
 impl Heatmap {
+    /// A row for each rectangle on which the map is constant. A smooth map's are its pixels.
+    fn to_csv(&self) -> String {
+        let (pixels, [height, width]) = (self.pixels(), self.size_px());
+        let edges = |edges: &[u32], side_px| match self.smooth {
+            Some(_) => (0..=side_px).collect(),
+            None => edges.to_vec(),
+        };
+        let (across, down) = (edges(&self.x_edges, width), edges(&self.y_edges, height));
+        let mut csv = String::from("x,y,width,height,value\n");
+        for &[top, bottom] in down.array_windows() {
+            for &[left, right] in across.array_windows() {
+                let value = pixels[(top * width + left) as usize];
+                let value = if value.is_nan() { String::new() } else { value.to_string() };
+                csv += &format!("{left},{top},{},{},{value}\n", right - left, bottom - top);
+            }
+        }
+        csv
+    }
+
     /// NumPy's format: float32, height × width of the model's input.
     pub fn to_npy(&self) -> Vec<u8> {
         let shape = self.size_px().map(u64::from);

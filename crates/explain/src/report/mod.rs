@@ -12,6 +12,7 @@ mod statement;
 
 pub(crate) use album::Album;
 pub use csv::csv_text;
+pub use export::Format;
 pub use heatmap::{Heatmap, Unit, WindowScore};
 pub use metrics::Metrics;
 pub(crate) use sag::largest_diverse_group;

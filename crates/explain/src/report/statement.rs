@@ -16,10 +16,16 @@ pub enum StatementKind {
     PlainImage,
     /// The target's probability is near zero.
     UnlikelyTarget,
-    /// The model answered a hidden image with NaN or infinity, so there is no map or graph.
+    /// The model answered a hidden image with NaN or infinity, so there is no map, graph or metrics.
     NotFinite,
     /// The map is the same everywhere, or no mask changed the answer.
     FlatMap,
+    /// A class was set against another, but the map takes no class.
+    NoClass,
+    /// One of a composition's maps was flat, or nowhere positive.
+    PartLeftOut,
+    /// A composition's maps are of different models or classes.
+    MixedParts,
     /// The fully hidden image is sufficient, so there is no graph.
     HiddenSuffices,
     /// The search found no sufficient set.

@@ -2,11 +2,12 @@
 
 use super::{MAX_PASSES, Method, Settings};
 use crate::error::ensure;
-use crate::probe::PatchSet;
+use crate::probe::{Augmentation, PatchSet};
 use crate::{Error, Result};
 
 const MAX_VIEWS: usize = 64;
 const MAX_BEAM_WIDTH: usize = 15;
+const MAX_PARTS: usize = 16;
 const MAX_CELLS: usize = 64;
 const MAX_STEPS: usize = 1024;
 
@@ -21,10 +22,9 @@ impl Settings {
         );
         self.validate_counts()?;
         self.validate_composition()?;
-        if let Some(method) = self.guide {
-            ensure!(method != Method::Sag, Settings, "The guide must be a heatmap method.");
-            Self { method, guide: None, ..self.clone() }.validate()?;
-        }
+        self.validate_subspace()?;
+        ensure!(self.guide != Some(Method::Sag), Settings, "The guide must be a heatmap method.");
+        self.parts().try_for_each(|part| part.validate())?;
         ensure!((2..=16).contains(&grid), Settings, "The grid must be from 2 to 16, not {grid}.");
         ensure!(
             self.passes.is_none_or(|passes| (1..=MAX_PASSES).contains(&passes)),
@@ -75,18 +75,40 @@ impl Settings {
             "To compose maps, set “method” to “composition”."
         );
         ensure!(
-            parts.len() >= 2 || self.method != Method::Composition,
+            (2..=MAX_PARTS).contains(&parts.len()) || self.method != Method::Composition,
             Settings,
-            "A composition needs at least two heatmap methods in “compose”."
+            "A composition needs from 2 to {MAX_PARTS} heatmap methods in “compose”."
         );
-        for (index, part) in parts.iter().enumerate() {
-            ensure!(
-                !matches!(part, Method::Sag | Method::Composition)
-                    && !parts[..index].contains(part),
-                Settings,
-                "“compose” takes heatmap methods, each once, and neither “sag” nor “composition”."
-            );
+        ensure!(
+            !parts.iter().any(|part| matches!(part, Method::Sag | Method::Composition)),
+            Settings,
+            "“compose” takes heatmap methods, and neither “sag” nor “composition”."
+        );
+        Ok(())
+    }
+
+    fn validate_subspace(&self) -> Result<()> {
+        if self.method != Method::Subspace {
+            return Ok(());
         }
+        let (views, most) = (self.views(), Augmentation::most_views(&self.augmentations));
+        ensure!(
+            views <= most,
+            Settings,
+            "These augmentations give only {most} different views, not {views}."
+        );
+        let dimension = self.dimension.unwrap_or(views);
+        ensure!(
+            dimension <= views,
+            Settings,
+            "{views} views cannot span {dimension} dimensions. Use more views."
+        );
+        let angles = self.angles.unwrap_or(dimension);
+        ensure!(
+            angles <= dimension,
+            Settings,
+            "Subspaces of dimension {dimension} do not have {angles} canonical angles."
+        );
         Ok(())
     }
 

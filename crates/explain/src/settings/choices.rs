@@ -102,3 +102,8 @@ impl FromStr for Class {
         Ok(text.parse().map_or_else(|_| Self::Label(text.into()), Self::Index))
     }
 }
+
+/// A choice as users spell it, such as `guided-gradcam`.
+pub fn name_of(choice: impl Serialize) -> String {
+    serde_json::to_string(&choice).expect("a choice is plain data").replace('"', "")
+}

@@ -2,9 +2,11 @@
 
 mod check;
 mod choices;
+mod defaults;
 mod refinement;
+mod usage;
 
-pub use choices::{Class, Method, Minimality, Norm, Placement, Search};
+pub use choices::{Class, Method, Minimality, Norm, Placement, Search, name_of};
 pub use refinement::Refinement;
 
 use serde::{Deserialize, Serialize};

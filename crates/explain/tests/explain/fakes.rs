@@ -1,4 +1,4 @@
-//! Models whose right answers are known, and the values that tests/reference/methods/toy.py wrote.
+//! Models whose right answers are known, and the values that tests/reference/methods wrote.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -6,11 +6,16 @@ use std::task::Poll;
 
 use futures::executor::block_on;
 use keyhole_explain::picture::{Input, Picture, Preprocessing};
-use keyhole_explain::probe::{Evaluator, Mask, PatchSet, Probe, Readout, Renderer};
+use keyhole_explain::probe::{
+    Derivative, Evaluator, Gradient, Mask, PatchSet, Probe, Readout, Rect, Renderer,
+};
 use keyhole_explain::report::{Explanation, StatementKind};
 use keyhole_explain::{Classifier, Method, Result, Search, Session, Settings};
 use proptest::test_runner::{Config, RngSeed};
 use serde::de::DeserializeOwned;
+
+/// What [`Fake::square`] reads.
+pub const SQUARE: Rect = Rect { x: 8, y: 20, width: 12, height: 10 };
 
 type Answer = dyn Fn(&Probe, Readout) -> Vec<f32>;
 
@@ -22,6 +27,8 @@ pub struct Fake {
     /// The probes of every call that was answered.
     pub calls: Rc<RefCell<Vec<Vec<Probe>>>>,
     answer: Rc<Answer>,
+    /// Any score's derivative by each number of the input.
+    slope: Rc<dyn Fn(usize) -> f32>,
 }
 
 impl Evaluator for Fake {
@@ -36,6 +43,18 @@ impl Evaluator for Fake {
         Ok(probes.iter().map(|probe| (self.answer)(probe, readout)).collect())
     }
 
+    /// The input stands in for the last feature map too.
+    async fn differentiate(&self, images: &[Vec<f32>], _: Derivative) -> Result<Vec<Gradient>> {
+        let Picture { width, height, .. } = self.input.picture;
+        let gradient = |image: &Vec<f32>| Gradient {
+            score: 0.0,
+            shape: [height as usize, width as usize, 3],
+            slopes: (0..image.len()).map(&*self.slope).collect(),
+            activations: image.clone(),
+        };
+        Ok(images.iter().map(gradient).collect())
+    }
+
     fn batch_size(&self) -> usize {
         self.batch_size
     }
@@ -43,7 +62,45 @@ impl Evaluator for Fake {
 
 impl Fake {
     pub fn new(input: Input, answer: impl Fn(&Probe, Readout) -> Vec<f32> + 'static) -> Self {
-        Self { input, batch_size: 16, calls: Rc::default(), answer: Rc::new(answer) }
+        Self {
+            input,
+            batch_size: 16,
+            calls: Rc::default(),
+            answer: Rc::new(answer),
+            slope: Rc::new(|_| 0.0),
+        }
+    }
+
+    pub fn with_slopes(self, slope: impl Fn(usize) -> f32 + 'static) -> Self {
+        Self { slope: Rc::new(slope), ..self }
+    }
+
+    pub fn answer(&self, probe: &Probe, readout: Readout) -> Vec<f32> {
+        (self.answer)(probe, readout)
+    }
+
+    /// Class 0's probability is linear in the mean of [`SQUARE`], and its logit is its logarithm.
+    pub fn square() -> Self {
+        Self::square_in(toy_input())
+    }
+
+    pub fn square_in(input: Input) -> Self {
+        let (renderer, Rect { x, y, width, height }) = (Renderer::new(input.clone()), SQUARE);
+        let slope = move |at: usize| {
+            let (column, row) = (at as u32 / 3 % 44, at as u32 / 3 / 44);
+            let inside = (x..x + width).contains(&column) && (y..y + height).contains(&row);
+            f32::from(inside) * 0.3 / (3 * width * height) as f32
+        };
+        let answer = move |probe: &Probe, readout| {
+            if readout == Readout::Features {
+                return toy_features(&renderer.render(probe));
+            }
+            let parts = renderer.render(probe).into_iter().enumerate();
+            let p = 0.75 + parts.map(|(at, value)| slope(at) * value).sum::<f32>();
+            let p = p.clamp(0.01, 0.99);
+            vec![p.ln(), (1.0 - p).ln()]
+        };
+        Self::new(input, answer).with_slopes(slope)
     }
 
     /// A model of the rendered input. Its logits are four times its first six features.
@@ -145,9 +202,9 @@ pub fn statements(explanation: &Explanation) -> Vec<StatementKind> {
 
 /// The reference value at this JSON pointer.
 pub fn expected<T: DeserializeOwned>(pointer: &str) -> T {
-    let all: serde_json::Value =
-        serde_json::from_str(include_str!("../expected/toy.json")).unwrap();
-    T::deserialize(all.pointer(pointer).unwrap()).unwrap()
+    let files = [include_str!("../expected/toy.json"), include_str!("../expected/maps.json")];
+    let files = files.map(|json| serde_json::from_str::<serde_json::Value>(json).unwrap());
+    T::deserialize(files.iter().find_map(|file| file.pointer(pointer)).unwrap()).unwrap()
 }
 
 #[track_caller]

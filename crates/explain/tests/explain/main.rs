@@ -1,8 +1,11 @@
 //! The whole crate, through its public interface, against fake models and Python's libraries.
 
+mod every_method;
 mod fakes;
 mod formats;
 mod heatmaps;
+mod maps;
+mod metrics;
 mod pictures;
 mod probes;
 mod sag;
@@ -12,3 +15,4 @@ mod sag_keeping;
 mod sag_refine;
 mod saved;
 mod session;
+mod what_if;

@@ -28,7 +28,7 @@ use super::job::{Findings, Job};
 use crate::error::ensure;
 use crate::probe::{Baseline, Evaluator, Mask, PatchSet, Probe, Readout};
 use crate::report::{BaselineCheck, SUFFICIENT, Sag, StatementKind};
-use crate::{Error, Minimality, Refinement, Result, Search, Settings};
+use crate::{Minimality, Refinement, Result, Search, Settings};
 
 /// What to check of the roots, besides that no one patch can go.
 #[derive(Default, Clone, Copy)]
@@ -83,10 +83,7 @@ pub(super) async fn refine(
         }
         Refinement::CheckMinimality => checks.minimality = true,
         Refinement::CheckBaselines => checks.baselines = true,
-        Refinement::Flip => {}
-        Refinement::Measure { .. } => {
-            return Err(Error::Settings("Only a heatmap has metrics.".into()));
-        }
+        Refinement::Flip | Refinement::Measure { .. } => {}
     }
     finish(explorer, checks).await
 }

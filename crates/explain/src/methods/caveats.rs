@@ -1,0 +1,69 @@
+//! What can make any method's result meaningless, and the words for it.
+
+use super::job::{Findings, Job};
+use crate::report::{Heatmap, Statement, StatementKind};
+
+/// Below this a class is no likelier than a blind guess among ImageNet's thousand.
+const UNLIKELY: f32 = 1e-3;
+/// Below this a class is out of the running, and its map would only show how odd a mask looks.
+const NEGLIGIBLE: f32 = 1e-6;
+
+impl<E> Job<'_, E> {
+    /// Whether nothing in this image can be evidence for the target.
+    pub fn is_moot(&self) -> bool {
+        self.is_plain() || self.is_below(NEGLIGIBLE)
+    }
+
+    /// Adds the statements that apply, each once, and takes the colour from a map that is noise.
+    pub(super) fn add_caveats(&self, findings: &mut Findings, complete: bool) {
+        let (settings, takes_class) = (self.settings(), self.settings().takes_class());
+        let is_lasting = |statement: &&Statement| statement.kind == StatementKind::NoFlip;
+        let mut caveats: Vec<_> =
+            self.blank.statements.iter().filter(is_lasting).cloned().collect();
+        if (takes_class || settings.metrics) && self.is_below(UNLIKELY) {
+            caveats.push(StatementKind::UnlikelyTarget.saying(format!(
+                "The model gives “{}” less than 0.1%, so nothing in this image is real evidence \
+                 for it.",
+                self.blank.target.label
+            )));
+        }
+        if !takes_class && self.target.against.is_some() {
+            caveats.push(StatementKind::NoClass.saying(
+                "This map takes no class, so it does not show why one class rather than another.",
+            ));
+        }
+        if self.is_plain() {
+            caveats.push(
+                StatementKind::PlainImage
+                    .saying("The image is all one colour, so no region of it can matter more."),
+            );
+        }
+        if let Some(heatmap) = &mut findings.heatmap {
+            if self.is_plain() || (takes_class && self.is_moot()) {
+                heatmap.flat = true;
+            } else if heatmap.flat && complete {
+                caveats.push(StatementKind::FlatMap.saying(why_flat(heatmap)));
+            }
+        }
+        caveats.retain(|new| findings.statements.iter().all(|old| old.kind != new.kind));
+        findings.statements.extend(caveats);
+    }
+
+    fn is_plain(&self) -> bool {
+        self.picture().pixels().windows(2).all(|pair| pair[0] == pair[1])
+    }
+
+    /// Log-odds mean something as long as either class is in the running.
+    fn is_below(&self, probability: f32) -> bool {
+        let mut classes = [&self.blank.target].into_iter().chain(&self.blank.against);
+        classes.all(|class| class.probability < probability)
+    }
+}
+
+fn why_flat(heatmap: &Heatmap) -> &'static str {
+    if heatmap.windows.is_empty() {
+        return "This method found no region that mattered more than any other.";
+    }
+    "No region mattered: hiding any one window changed the model's answer by less than 0.1%. A \
+     larger window may show more."
+}

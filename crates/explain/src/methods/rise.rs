@@ -1,0 +1,79 @@
+//! RISE: random soft masks, each weighted by the model's answer to it.
+
+use rand::RngExt;
+
+use super::job::{FLAT, Findings, Job};
+use super::random;
+use crate::probe::{Evaluator, Mask, Readout, Rect, SoftMask};
+use crate::report::{Heatmap, Unit};
+use crate::{Result, Settings};
+
+/// The map is `Σ p·M / (N·0.5)`. Against another class, `p` is their log-odds less its mean.
+pub(super) async fn rise(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
+    let (target, size_px) = (job.target, job.size_px());
+    let masks = draw_masks(job.settings(), size_px);
+    let probes: Vec<_> = masks.iter().map(|mask| job.probe(mask.clone())).collect();
+    let score = |answer: &[f32]| target.log_odds(answer).unwrap_or(target.probability(answer));
+
+    let pixels = job.picture().pixels().len();
+    let contrasts = target.against.is_some();
+    let mut tally = Tally { masks: &masks, size_px, contrasts, leans: vec![0.0; pixels], pairs: 0 };
+    let mut findings = |scores: &[f32]| Findings::of_map(tally.heatmap(scores), scores.len());
+    let scores = job.sweep(&probes, Readout::Logits, score, &mut findings).await?;
+    Ok(findings(&scores))
+}
+
+/// Each mask is followed by its complement. So every pixel is shown exactly half of the time, and
+/// none looks important only because it was drawn more often.
+fn draw_masks(settings: &Settings, size_px: [u32; 2]) -> Vec<Mask> {
+    let (side, mut random) = (settings.cells(), random(settings.seed, 0));
+    let cell_px = size_px.map(|side_px| side_px.div_ceil(side as u32));
+    let [height, width] = cell_px.map(|cell_px| cell_px * (side as u32 + 1));
+    let pair = |_| {
+        let kept: Vec<bool> = (0..side * side).map(|_| random.random()).collect();
+        let [y, x] = cell_px.map(|cell_px| random.random_range(0..cell_px));
+        [true, false].map(|shown| {
+            let cells: Vec<f32> = kept.iter().map(|&kept| (kept == shown).into()).collect();
+            Mask::Soft(SoftMask::new(&cells, Some(Rect { x, y, width, height })))
+        })
+    };
+    (0..settings.masks() / 2).flat_map(pair).collect()
+}
+
+/// A pair adds `p₁·M + p₂·(1 − M)`, which is the mean of the two and a lean of `(p₁ − p₂)·(M − ½)`.
+struct Tally<'a> {
+    masks: &'a [Mask],
+    size_px: [u32; 2],
+    contrasts: bool,
+    /// Each pixel's sum of the first `pairs` leans.
+    leans: Vec<f32>,
+    pairs: usize,
+}
+
+impl Tally<'_> {
+    /// The map of the first masks' scores.
+    fn heatmap(&mut self, scores: &[f32]) -> Heatmap {
+        let (pairs, [height, width]) = (scores.as_chunks::<2>().0, self.size_px);
+        for (index, [first, second]) in pairs.iter().enumerate().skip(self.pairs) {
+            let weights = self.masks[2 * index].weights(width, height);
+            for (lean, kept) in self.leans.iter_mut().zip(weights) {
+                *lean += (first - second) * (kept - 0.5);
+            }
+        }
+        self.pairs = pairs.len();
+
+        let count = pairs.len().max(1) as f32;
+        let mean = pairs.as_flattened().iter().sum::<f32>() / (2.0 * count);
+        let (level, noise, unit) = match self.contrasts {
+            true => (0.0, FLAT, Unit::LogOdds),
+            false => (mean, FLAT * mean, Unit::Probability),
+        };
+        let values: Vec<_> = self.leans.iter().map(|lean| level + lean / count).collect();
+        let shape = self.size_px.map(|side_px| side_px as usize);
+        Heatmap {
+            floor: if self.contrasts { 0.0 } else { values.iter().copied().fold(mean, f32::min) },
+            flat: pairs.iter().all(|[first, second]| (first - second).abs() <= noise),
+            ..Heatmap::of_grid(self.size_px, shape, &values, unit, self.contrasts)
+        }
+    }
+}
