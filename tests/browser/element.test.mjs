@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { assertClose, ended, give, startSite } from "./site.mjs";
+import { ended, give, startSite } from "./site.mjs";
 
 const SMALL = 'device="cpu" workers="1" window="112" stride="112"';
 let site, saved;
@@ -68,41 +68,6 @@ test("a saved explanation shows without wasm or weights, which load only to take
     const { sag, pictures } = await ended(page);
     assert.deepEqual(pictures, saved.pictures);
     assert.deepEqual(sag.scores.slice(0, saved.sag.scores.length), saved.sag.scores);
-  }));
-
-test("one click shows a node's exact input: the grid, enlarged bilinearly with corners aligned", () =>
-  site.visit(embed('src="bird.keyhole.json"'), async (page) => {
-    await page.locator(".roots button").first().click();
-    const picture = page.getByRole("dialog").getByRole("img");
-    await picture.evaluate((svg) => {
-      svg.style = "position: fixed; top: 0; left: 0; width: 224px; margin: 0";
-    });
-    const drawn = `data:image/png;base64,${(await picture.screenshot()).toString("base64")}`;
-    const [found, input, baseline] = await page.evaluate(
-      async (urls) => {
-        const context = new OffscreenCanvas(224, 224).getContext("2d");
-        const bitmaps = await Promise.all(
-          urls.map(async (url) => createImageBitmap(await (await fetch(url)).blob())),
-        );
-        return bitmaps.map((bitmap) => {
-          context.drawImage(bitmap, 0, 0);
-          return [...context.getImageData(0, 0, 224, 224).data].filter((_, i) => i % 4 === 1);
-        });
-      },
-      [drawn, saved.pictures.input, saved.pictures.baseline],
-    );
-
-    const { grid, nodes } = saved.sag;
-    const tent = (pixel, index) => Math.max(0, 1 - Math.abs((pixel * (grid - 1)) / 223 - index));
-    const wanted = input.map((green, i) => {
-      const weigh = (patch) =>
-        tent(i % 224, patch % grid) * tent(Math.floor(i / 224), Math.floor(patch / grid));
-      const kept = nodes[0].patches.reduce((sum, patch) => sum + weigh(patch), 0);
-      return kept * green + (1 - kept) * baseline[i];
-    });
-    assertClose(found, wanted, 3, "levels of green");
-    await page.keyboard.press("Escape");
-    await page.getByRole("dialog").waitFor({ state: "detached" });
   }));
 
 test("a damaged, newer or prying saved file is refused, and the last result stays", () =>

@@ -112,27 +112,6 @@ test("after quick changes, every result is shown with its own picture and label"
   await page.getByText("Photo by Skitterphoto, CC0-1.0").waitFor();
 });
 
-test("the graph has a thumbnail for each node, and an outline for each edge", async () => {
-  const { sag, target } = await ended(page);
-  const roots = sag.nodes.filter((node) => node.root);
-  assert.ok(roots.length >= 2 && sag.edges.length > 0);
-  assert.ok(roots.every((root) => root.probability >= 0.9 * target.probability));
-  assert.equal(await page.locator(".node").count(), sag.nodes.length);
-  assert.equal(await page.locator(".node .dropped").count(), sag.edges.length);
-  assert.equal(await page.locator(".more").count(), sag.nodes.filter((node) => node.more).length);
-});
-
-test("a node that has more can be expanded from the keyboard", async () => {
-  // The lorikeet's roots are so small that their whole graph is shown at once.
-  await press("Sample: car");
-  const { nodes } = (await ended(page)).sag;
-  assert.ok(nodes.some((node) => node.more));
-  await page.locator(".more").first().press("Enter");
-  const { sag } = await ended(page);
-  assert.ok(sag.nodes.length > nodes.length);
-  assert.equal(await page.locator(".node").count(), sag.nodes.length);
-});
-
 test("the whole visit asked only this site for anything, and threw nothing", () => {
   assert.deepEqual(
     page.requests.filter((url) => !url.startsWith(site.base)),

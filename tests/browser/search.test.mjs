@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { pressPatch } from "./graphs.mjs";
 import { ended, startSite } from "./site.mjs";
 
 const GRID = 4;
@@ -15,15 +16,7 @@ after(() => site.stop());
 const press = (name) => page.getByRole("button", { name }).click();
 const rootsOf = ({ sag }) => sag.roots.map((root) => root.patches);
 
-/** Clicks the photo itself, where the patch peaks. */
-async function clickPatch(patch, grid = GRID) {
-  const { x, y, width, height } = await page.getByAltText("What the model sees").boundingBox();
-  const along = (index, sidePx) => 3 + ((sidePx - 6) * index) / (grid - 1);
-  await page.mouse.click(
-    x + along(patch % grid, width),
-    y + along(Math.floor(patch / grid), height),
-  );
-}
+const choose = (name) => page.getByRole("radio", { name }).check();
 
 test("the graph grows while the search runs", async () => {
   await page.locator("keyhole-explainer").evaluate((element) => {
@@ -45,17 +38,20 @@ test("the graph grows while the search runs", async () => {
 
 test("a forbidden patch is in no root, and a required one in all", async () => {
   const [[forbidden]] = rootsOf(await ended(page));
-  await clickPatch(forbidden);
+  await choose("Steer");
+  await page.getByRole("radio", { name: "Forbid" }).waitFor();
+  await pressPatch(page, forbidden, { grid: GRID });
   const without = await ended(page);
   assert.deepEqual(without.settings.forbid, [forbidden]);
   assert.ok(without.sag.roots.length > 0);
   assert.ok(rootsOf(without).every((patches) => !patches.includes(forbidden)));
 
   await press("Clear");
-  await page.getByRole("radio", { name: "require it" }).check();
+  await choose("Require");
   await page.locator(".patch[tabindex='0']").focus();
-  const required = forbidden + 1;
-  await page.keyboard.press("ArrowRight");
+  const step = forbidden % GRID > 0 ? -1 : 1;
+  const required = forbidden + step;
+  await page.keyboard.press(step > 0 ? "ArrowRight" : "ArrowLeft");
   await page.keyboard.press("Space");
   const roots = rootsOf(await ended(page));
   assert.ok(roots.length > 0 && roots.every((patches) => patches.includes(required)));
@@ -82,14 +78,14 @@ test("a budget bounds a search, and Search further goes on from what is known", 
 });
 
 test("the search and a budget in seconds can be chosen, and a result that needs words has them", async () => {
-  await page.getByLabel("Unit of the budget").selectOption("seconds");
+  await page.getByRole("combobox", { name: "Unit" }).selectOption("seconds");
   await page.getByLabel("Budget", { exact: true }).fill("600");
   await page.getByLabel("Grid").fill("2");
   await page.getByLabel("Grid").press("Enter");
   await page.getByRole("combobox", { name: "Search" }).selectOption("beam");
   await ended(page);
-  await page.getByRole("radio", { name: "forbid it" }).check();
-  for (const patch of [0, 1, 3]) await clickPatch(patch, 2);
+  await choose("Forbid");
+  for (const patch of [0, 1, 3]) await pressPatch(page, patch, { grid: 2 });
   const { settings, statements } = await ended(page);
   assert.deepEqual([settings.search, settings.seconds, settings.passes], ["beam", 600, undefined]);
   assert.ok(statements.length > 0);

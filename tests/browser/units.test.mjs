@@ -1,25 +1,14 @@
-// The two pieces of the front end that are algorithms, on seeded cases and without a browser.
+// The pool of workers, on seeded cases and without a browser.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { runnerImport } from "vite";
 import { root } from "../../scripts/shell.mjs";
+import { range, seeded } from "./seeded.mjs";
 
 const load = async (path) => (await runnerImport(join(root, "www", path))).module;
 const { Pool } = await load("workers/pool.ts");
-const { layOut } = await load("views/graph-layout.ts");
-
-const range = (length) => Array.from({ length }, (_, i) => i);
-
-/** Gives whole numbers below a limit, by the Park–Miller generator. */
-function seeded(seed) {
-  let state = 7919 * (seed + 1);
-  return (limit) => {
-    state = (state * 48271) % 2147483647;
-    return state % limit;
-  };
-}
 
 /** A pool whose batches wait in `held` until a test finishes them. Probe `n` gives `n, −n`. */
 function heldPool(workers, depth) {
@@ -72,39 +61,4 @@ test("a lone probe goes ahead of a long job, and a withdrawn job sends no more",
   await finish();
   assert.deepEqual([[...(await click)], held], [[500, -500], []]);
   await withdrawn;
-});
-
-test("a laid-out graph has every node once, none overlapping, and each child one row down", () => {
-  for (const random of range(200).map(seeded)) {
-    const sets = range(1 + random(3)).map(() => range(8).filter(() => random(3) > 0));
-    const edges = [];
-    for (let step = random(60); step > 0; step--) {
-      const from = random(sets.length);
-      if (sets[from].length === 0) continue;
-      const removed = sets[from][random(sets[from].length)];
-      const child = sets[from].filter((patch) => patch !== removed);
-      const known = sets.findIndex((set) => `${set}` === `${child}`);
-      edges.push({ from, to: known < 0 ? sets.push(child) - 1 : known, removed });
-    }
-    const nodes = sets.map((patches) => ({ patches, probability: random(100) / 100 }));
-    const families = layOut({ nodes, edges });
-
-    const placed = families.flatMap((family) =>
-      family.nodes.map(({ node }) => nodes.indexOf(node)),
-    );
-    assert.deepEqual(
-      placed.toSorted((a, b) => a - b),
-      range(nodes.length),
-    );
-    for (const family of families) {
-      for (const one of family.nodes) {
-        assert.ok(one.column >= 0 && one.column + 1 <= family.columns && one.row < family.rows);
-        assert.ok(
-          one.children.every((child) => family.nodes.includes(child) && child.row === one.row + 1),
-        );
-        const beside = family.nodes.filter((other) => other !== one && other.row === one.row);
-        assert.ok(beside.every((other) => Math.abs(other.column - one.column) > 1 - 1e-9));
-      }
-    }
-  }
 });

@@ -37,7 +37,7 @@ export class ExplainerElement extends LitElement {
     this.requestUpdate();
   });
   readonly #changedAttributes = new Set<string>();
-  #local: Local = { marking: "forbid", budgetUnit: "passes", focusedPatch: 0 };
+  #local: Local = {};
   #purpose?: Purpose;
   #wasInterrupted = false;
   /** Counts changes of wording, after which even what has been drawn for good is drawn again. */

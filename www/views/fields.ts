@@ -2,6 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
+import { onKeys } from "./keys.js";
 import type { View } from "./view.js";
 
 export function options<T extends string>(names: Record<T, string>, chosen: T): TemplateResult[] {
@@ -107,11 +108,7 @@ export function fold({ local, set }: View, about: Fold, body: () => unknown): Te
 
 /** A key handler that makes an SVG shape act as a button does. */
 export function onActivate(act: () => void): (event: KeyboardEvent) => void {
-  return (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    act();
-  };
+  return onKeys({ Enter: act, " ": act });
 }
 
 export function button(

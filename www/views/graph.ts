@@ -1,108 +1,185 @@
-// The graph in SVG: a thumbnail for each set, with its confidence and the dropped patch outlined.
+// The graph to explore: its camera, which nodes are collapsed, and the one that is looked at.
 
-import { html, nothing, type SVGTemplateResult, svg, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
+import { AsyncDirective, directive } from "lit/async-directive.js";
+import { guard } from "lit/directives/guard.js";
+import { createRef, ref } from "lit/directives/ref.js";
 import { repeat } from "lit/directives/repeat.js";
-import { styleMap } from "lit/directives/style-map.js";
-import type { Explanation, Sag, SagNode } from "../wasm/keyhole.js";
+import type { Pictures, Sag, SagNode } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
-import { onActivate } from "./fields.js";
-import { decimal, share } from "./format.js";
-import { type Family, layOut, type Placed } from "./graph-layout.js";
-import { hidden, outline } from "./patches.js";
+import { Camera, middleOf } from "./graph-camera.js";
+import { COLUMN_PX, Drawing } from "./graph-drawing.js";
+import { type Layout, layOut, neighbour, type Placed } from "./graph-layout.js";
+import { type NodeActions, nodeView } from "./graph-node.js";
+import { peekView, placePeek } from "./graph-peek.js";
+import { arrows, onKeys } from "./keys.js";
 
-const THUMBNAIL_PX = 96;
-const COLUMN_PX = 110;
-/** Under a thumbnail: its two numbers, the button for more, and then the edges. */
-const CAPTION_PX = 22;
-const MORE_PX = 24;
-const EDGE_PX = 46;
-const MARGIN_PX = 4;
-/** A wide graph shrinks to this before it scrolls. */
-const LEAST_SCALE = 0.6;
+const ZOOM_STEP = 1.3;
+const PAN_STEP_PX = 120;
+/** Families go under one another rather than make the graph smaller than this. */
+const WRAPPING_SCALE = 0.66;
+/** Until the real width is known. */
+const LIKELY_ROOM_PX = 800;
 
-export interface GraphActions {
-  inspect(node: SagNode): void;
-  /** Missing while a job runs. */
-  expand?(node: SagNode): void;
+export interface GraphInput {
+  pictures: Pictures;
+  sag: Sag;
+  /** The nodes that share a patch with these light up. */
+  picked: number[];
+  /** A job is running, so no node can be expanded. */
+  isBusy: boolean;
+  pick(node: SagNode): void;
+  expand(node: SagNode): void;
 }
 
-export function graphView(result: Explanation, sag: Sag, actions: GraphActions): TemplateResult {
-  const { pictures, target } = result;
-  const words = wording.graph;
-  const scale = THUMBNAIL_PX / Math.max(pictures.width, pictures.height);
-  const [width, height] = [pictures.width * scale, pictures.height * scale];
-  const rowPx = height + CAPTION_PX + MORE_PX + EDGE_PX;
-  const centre = ({ column }: Placed) => (column + 0.5) * COLUMN_PX;
-  const top = ({ row }: Placed) => MARGIN_PX + row * rowPx;
-  /** From 0 for no fall to 1 for the whole photo's confidence. */
-  const fall = (from: SagNode, to: SagNode) =>
-    Math.min(1, Math.max(0, (from.probability - to.probability) / target.probability)) || 0;
+class Graph extends AsyncDirective {
+  #input!: GraphInput;
+  #layout: Layout = { places: [], rows: 0, columns: 0 };
+  /** What `#layout` was made from. */
+  #laidOut: unknown[] = [];
+  #collapsed = new Set<string>();
+  #roomPx = LIKELY_ROOM_PX;
+  /** The keys of the node that Tab stops at, and of the one whose exact input shows. */
+  #current?: string;
+  #peeked?: string;
+  #camera?: Camera;
+  readonly #section = createRef<HTMLElement>();
+  readonly #resizes = new ResizeObserver(([entry]) => {
+    this.#roomPx = entry?.contentRect.width || this.#roomPx;
+    this.#redraw();
+  });
 
-  const edges = (child: Placed) =>
-    child.parents.map(({ parent }) => {
-      const from = top(parent) + height + CAPTION_PX + (parent.node.more ? MORE_PX : 0);
-      const bend = top(child) - EDGE_PX / 2;
-      const path = `M${centre(parent)},${from}V${bend - EDGE_PX / 2}C${centre(parent)},${bend} ${centre(child)},${bend} ${centre(child)},${top(child)}`;
-      return svg`<path class="edge" d=${path} style=${styleMap({ "--fall": fall(parent.node, child.node) })} />`;
-    });
+  override render(input: GraphInput): TemplateResult {
+    this.#input = input;
+    const { pictures, sag, picked, isBusy } = input;
+    const words = wording.graph;
+    const drawing = new Drawing(pictures, sag);
+    this.#layOut(drawing);
+    const { places } = this.#layout;
+    const { width, height } = drawing.sizeOf(this.#layout);
+    const current = this.#place(this.#current) ?? places[0];
+    const peeked = this.#place(this.#peeked);
+    if (peeked) queueMicrotask(this.#placePeek);
 
-  const dropped = ({ node, parents }: Placed) =>
-    parents.map(({ parent, edge }) => {
-      const strength = styleMap({ "--fall": fall(parent.node, node) });
-      return svg`<path class="dropped" d=${outline(edge.removed, sag.grid, pictures)} style=${strength} />`;
-    });
-
-  const moreButton = (node: SagNode) => {
-    const expand = () => actions.expand?.(node);
-    return svg`<g
-      class="more" role="button" tabindex="0" aria-disabled=${!actions.expand}
-      aria-label=${words.expand(node.patches.length)} @click=${expand} @keydown=${onActivate(expand)}
-      transform="translate(${width / 2},${height + CAPTION_PX})"
-    >
-      <rect x="-29" y="2" width="58" height=${MORE_PX - 2} rx=${MORE_PX / 2 - 1} />
-      <text y="17">${words.more}</text>
-    </g>`;
-  };
-
-  const nodeView = (placed: Placed): SVGTemplateResult => {
-    const { node } = placed;
-    const { patches, probability } = node;
-    const relative = share(probability / target.probability);
-    const id = `node-${patches.join("-")}`;
-    const inspect = () => actions.inspect(node);
-    return svg`<g class="place">
-      ${edges(placed)}
-      <g transform="translate(${centre(placed) - width / 2},${top(placed)})">
-        <g
-          class="node ${node.root ? "root" : ""}" role="button" tabindex="0"
-          aria-label=${words.node(patches.length, relative, decimal(probability))}
-          @click=${inspect} @keydown=${onActivate(inspect)}
-        >
-          <svg width=${width} height=${height} viewBox="0 0 ${pictures.width} ${pictures.height}">
-            ${hidden({ pictures: "sag", id, patches, grid: sag.grid, size: pictures, ghost: true })}
-            ${dropped(placed)}
-          </svg>
-          <rect class="border" width=${width} height=${height} rx="2" />
-          <text x=${width / 2} y=${height + 16}>
-            <tspan class="relative">${relative}</tspan>
-            <tspan class="absolute" dx="2">${words.absolute(decimal(probability))}</tspan>
-          </text>
-        </g>
-        ${node.more ? moreButton(node) : nothing}
-      </g>
-    </g>`;
-  };
-
-  const familyView = ({ nodes, rows, columns }: Family) => {
-    const [widthPx, heightPx] = [columns * COLUMN_PX, rows * rowPx - EDGE_PX + 2 * MARGIN_PX];
-    const fit = styleMap({ maxWidth: `${widthPx}px`, minWidth: `${widthPx * LEAST_SCALE}px` });
-    return html`<div class="family">
-      <svg viewBox="0 0 ${widthPx} ${heightPx}" width=${widthPx} style=${fit} role="group" aria-label=${words.figure}>
-        ${repeat(nodes, ({ node }) => node.patches.join(), nodeView)}
-      </svg>
+    const tool = (sign: string, label: string, act: () => void) =>
+      html`<button type="button" aria-label=${label} title=${label} @click=${act}>${sign}</button>`;
+    const placeView = (place: Placed) =>
+      nodeView(place, { ...input, drawing, isCurrent: place === current }, this.#actions);
+    return html`<div class="graph" ${ref(this.#section)} @keydown=${this.#keys}>
+      <div class="graph-bar" ${ref(this.#watchWidth)}>
+        <p class="note">${words.reading}</p>
+        <div class="zoom" role="group" aria-label=${words.zoom}>
+          ${tool("−", words.zoomOut, () => this.#camera?.zoom(1 / ZOOM_STEP))}
+          ${tool("+", words.zoomIn, () => this.#camera?.zoom(ZOOM_STEP))}
+          <button type="button" @click=${() => this.#camera?.fit()}>${words.fit}</button>
+        </div>
+      </div>
+      <div
+        class="graph-box" ${ref(this.#mountCamera)}
+        @scroll=${this.#placePeek} @pointerdown=${() => this.#actions.peek()}
+      ><svg
+        class=${picked.length > 0 ? "picking" : ""} viewBox="0 0 ${width} ${height}"
+        role="group" aria-label=${words.figure} aria-describedby="graph-keys"
+      >${guard([this.#layout, current, picked, isBusy], () => repeat(places, ({ key }) => key, placeView))}</svg></div>
+      <p class="note keys" id="graph-keys">${words.keys}</p>
+      ${peeked ? peekView(pictures, sag, peeked) : nothing}
     </div>`;
+  }
+
+  readonly #actions: NodeActions = {
+    pick: (place) => this.#input.pick(place.node),
+    focus: ({ key }) => {
+      this.#current = key;
+      this.#redraw();
+    },
+    peek: (place) => {
+      if (this.#peeked === place?.key) return;
+      this.#peeked = place?.key;
+      this.#redraw();
+    },
+    step: (place, across, down) => this.#focus(neighbour(this.#layout, place, across, down)),
+    collapse: (place) => {
+      this.#collapsed = new Set(this.#collapsed);
+      if (!this.#collapsed.delete(place.key)) this.#collapsed.add(place.key);
+      this.#redraw();
+    },
+    expand: (place) => {
+      // Its button is about to go.
+      this.#focus(place);
+      this.#actions.peek();
+      this.#input.expand(place.node);
+    },
   };
 
-  const firstRoot = ({ nodes }: Family) => nodes[0]?.node.patches.join();
-  return html`<div class="graph">${repeat(layOut(sag), firstRoot, familyView)}</div>`;
+  readonly #keys = (event: KeyboardEvent): void => {
+    const zoomIn = () => this.#camera?.zoom(ZOOM_STEP, this.#focusPoint);
+    onKeys({
+      "+": zoomIn,
+      "=": zoomIn,
+      "-": () => this.#camera?.zoom(1 / ZOOM_STEP, this.#focusPoint),
+      0: () => this.#camera?.fit(),
+      ...arrows((x, y) => this.#camera?.pan(x * PAN_STEP_PX, y * PAN_STEP_PX), "Shift+"),
+      ...(this.#peeked && { Escape: () => this.#actions.peek() }),
+    })(event);
+    this.#placePeek();
+  };
+
+  /** Lays the graph out if it has changed, and then keeps the reader's node where it was. */
+  #layOut(drawing: Drawing): void {
+    const { sag } = this.#input;
+    const sources = [sag, this.#collapsed, this.#roomPx];
+    if (sources.every((source, i) => source === this.#laidOut[i])) return;
+    this.#laidOut = sources;
+    this.#layout = layOut(sag, this.#roomPx / (COLUMN_PX * WRAPPING_SCALE), this.#collapsed);
+    const before = this.#focusPoint;
+    queueMicrotask(() => {
+      const camera = this.#camera;
+      camera?.frame(drawing.sizeOf(this.#layout), this.#roomPx);
+      const [after, first] = [this.#focusPoint, this.#element(this.#layout.places[0]?.key)];
+      if (before && after) camera?.carry(after, before);
+      else if (first) camera?.centre(first);
+      this.#section.value?.querySelector(".place :focus")?.scrollIntoView({ block: "nearest" });
+    });
+  }
+
+  #place(key: string | undefined): Placed | undefined {
+    return this.#layout.places.find((place) => place.key === key);
+  }
+
+  #element(key: string | undefined): SVGElement | undefined {
+    return this.#section.value?.querySelector<SVGElement>(`.node[data-key="${key}"]`) ?? undefined;
+  }
+
+  get #focusPoint() {
+    const element = this.#element(this.#current);
+    return element && middleOf(element);
+  }
+
+  #focus(place: Placed | undefined): void {
+    const element = this.#element(place?.key);
+    element?.focus({ preventScroll: true });
+    element?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Later, since focus can move in the middle of drawing. */
+  #redraw(): void {
+    queueMicrotask(() => this.isConnected && this.setValue(this.render(this.#input)));
+  }
+
+  readonly #placePeek = (): void => {
+    const node = this.#element(this.#peeked);
+    if (node && this.#section.value) placePeek(this.#section.value, node);
+  };
+
+  readonly #mountCamera = (box?: Element): void => {
+    if (box) this.#camera ??= new Camera(box as HTMLElement);
+  };
+
+  /** The bar is as wide as the box, and unlike it does not change when the graph is drawn again. */
+  readonly #watchWidth = (bar?: Element): void => {
+    this.#resizes.disconnect();
+    if (bar) this.#resizes.observe(bar);
+  };
 }
+
+export const graphView = directive(Graph);

@@ -4,6 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { classesView } from "./classes.js";
 import { deviceView } from "./device.js";
 import { examplesView } from "./examples.js";
+import { hidesExplanation, lessonFolds, quizView } from "./lessons.js";
 import { methodsView } from "./methods.js";
 import { photoView } from "./photo.js";
 import { resultView } from "./result.js";
@@ -15,6 +16,12 @@ import type { Panel, View } from "./view.js";
 export function layoutView(view: View): TemplateResult {
   const panel = (name: Panel, draw: (view: View) => unknown) =>
     view.shows(name) ? draw(view) : nothing;
+  const explanation = () => html`
+    ${panel("result", resultView)}
+    <div class="folds">
+      ${lessonFolds(view)}
+    </div>
+  `;
   return html`
     ${sourcesView(view)}
     ${noticeView(view.bench)}
@@ -28,9 +35,8 @@ export function layoutView(view: View): TemplateResult {
         ${panel("methods", methodsView)}
         ${toolbarView(view)}
         ${panel("samples", examplesView)}
-        ${panel("result", resultView)}
-        <div class="folds">
-        </div>
+        ${panel("quiz", quizView)}
+        ${hidesExplanation(view) ? nothing : explanation()}
       </div>
     </div>
   `;

@@ -1,19 +1,47 @@
 // The shape of patches, for display. A set is a binary grid enlarged bilinearly with corners
 // aligned, so a patch is a tent that peaks at its own point and fades out at its neighbours'.
 
-import { nothing, type SVGTemplateResult, svg } from "lit";
-import { guard } from "lit/directives/guard.js";
-import type { Pictures } from "../wasm/keyhole.js";
+import type { Position } from "./pointer.js";
 
-/** A mask is drawn at this many points between two peaks, and the browser fills in between. */
-const SAMPLES_PER_STEP = 8;
-/** An outline runs where this much of its patch shows. */
-const OUTLINE_LEVEL = 0.3;
-const OUTLINE_POINTS = 8;
+export const DEFAULT_GRID = 7;
+/**
+ * An outline runs where 30% of its patch shows. In steps from the peak, it meets the axes at
+ * `OUTLINE_REACH`, and the curves between have their control points at `OUTLINE_BULGE`.
+ */
+const OUTLINE_REACH = 0.7;
+const OUTLINE_BULGE = 0.555;
 
 export interface Size {
   width: number;
   height: number;
+}
+
+/** Some patches of a grid. */
+export interface Patches {
+  grid: number;
+  patches: number[];
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}
+
+/** Names a set whose patches are in rising order. */
+export function keyOf({ patches }: { patches: number[] }): string {
+  return patches.join();
+}
+
+export function allPatches(grid: number): number[] {
+  return Array.from({ length: grid * grid }, (_, patch) => patch);
+}
+
+export function allBut(patches: number[], grid: number): number[] {
+  return allPatches(grid).filter((patch) => !patches.includes(patch));
+}
+
+export function toggled(patches: number[], patch: number): number[] {
+  const others = patches.filter((other) => other !== patch);
+  return others.length < patches.length ? others : [...others, patch].sort((a, b) => a - b);
 }
 
 /** A patch's peak, and the distance to the next one along each axis. */
@@ -27,89 +55,48 @@ export function peak(patch: number, grid: number, { width, height }: Size) {
   };
 }
 
-/** A path along the contour `(1 − |u|)(1 − |v|) = level` of the patch's tent. */
+/** The patch that weighs most at a place in the picture. */
+export function patchAt({ x, y }: Position, grid: number): number {
+  const nearest = (share: number) => Math.round(clamp(share, 0, 1) * (grid - 1));
+  return nearest(y) * grid + nearest(x);
+}
+
+/** How much of each pixel shows, from 0 to 1, row by row. */
+export function weights({ grid, patches }: Patches, size: Size): Float32Array {
+  const { width, height } = size;
+  const shown = new Float32Array(width * height);
+  for (const patch of patches) {
+    const { x, y, stepX, stepY } = peak(patch, grid, size);
+    const [left, right] = [Math.max(0, Math.floor(x - stepX)), Math.min(width, x + stepX)];
+    const [top, bottom] = [Math.max(0, Math.floor(y - stepY)), Math.min(height, y + stepY)];
+    for (let row = top; row < bottom; row++) {
+      const down = tent(row, y, stepY);
+      for (let column = left; column < right; column++) {
+        const pixel = row * width + column;
+        shown[pixel] = (shown[pixel] ?? 0) + down * tent(column, x, stepX);
+      }
+    }
+  }
+  return shown;
+}
+
+function tent(pixel: number, top: number, reach: number): number {
+  return Math.max(0, 1 - Math.abs(pixel + 0.5 - top) / reach);
+}
+
+/** A path round a patch, cut off at the picture's border. */
 export function outline(patch: number, grid: number, size: Size): string {
   const { x, y, stepX, stepY } = peak(patch, grid, size);
-  const quarter = Array.from({ length: OUTLINE_POINTS }, (_, i) => {
-    const u = 1 - OUTLINE_LEVEL ** (1 - i / OUTLINE_POINTS);
-    return [u, 1 - OUTLINE_LEVEL / (1 - u)] as const;
-  });
-  const half = [...quarter, ...quarter.map(([u, v]) => [-v, u] as const)];
-  const points = [...half, ...half.map(([u, v]) => [-u, -v] as const)];
-  return `M${points.map(([u, v]) => `${(x + u * stepX).toFixed(1)},${(y + v * stepY).toFixed(1)}`).join("L")}Z`;
+  const at = (u: number, v: number) =>
+    `${clamp(x + u * stepX, 0, size.width).toFixed(1)},${clamp(y + v * stepY, 0, size.height).toFixed(1)}`;
+  const [r, b] = [OUTLINE_REACH, OUTLINE_BULGE];
+  const lower = `${at(b, b)} ${at(0, r)} ${at(-b, b)} ${at(-r, 0)}`;
+  const upper = `${at(-b, -b)} ${at(0, -r)} ${at(b, -b)} ${at(r, 0)}`;
+  return `M${at(r, 0)}Q${lower} ${upper}Z`;
 }
 
-/** The two pictures, once, for every `hidden` in the same document tree to refer to by `name`. */
-export function pictureDefinitions({ input, baseline, width, height }: Pictures, name: string) {
-  return svg`<defs>
-    <image id="${name}-input" href=${input} width=${width} height=${height} />
-    <image id="${name}-baseline" href=${baseline} width=${width} height=${height} />
-  </defs>`;
-}
-
-export interface Hiding {
-  /** As given to `pictureDefinitions`. */
-  pictures: string;
-  /** Unique in the document tree. */
-  id: string;
-  patches: number[];
-  grid: number;
-  size: Size;
-  /** Adds what the model does not see: the hidden part in faint grey, and a dot on each patch. */
-  ghost: boolean;
-}
-
-/** The picture with only these patches kept, in pixels of the model's input. */
-export function hidden({ pictures, id, patches, grid, size, ghost }: Hiding): SVGTemplateResult {
-  const { stepX, stepY } = peak(0, grid, size);
-  const dot = (patch: number) => {
-    const { x, y } = peak(patch, grid, size);
-    return `M${x},${y}h0`;
-  };
-  // The centres of the mask's corner samples lie on the centres of the picture's corner pixels.
-  const [cellX, cellY] = [stepX / SAMPLES_PER_STEP, stepY / SAMPLES_PER_STEP];
-  return svg`
-    <mask id=${id}>
-      <image
-        href=${guard([grid, patches.join()], () => maskUrl(patches, grid))}
-        x=${0.5 - cellX / 2} y=${0.5 - cellY / 2}
-        width=${size.width - 1 + cellX} height=${size.height - 1 + cellY}
-        preserveAspectRatio="none"
-      />
-    </mask>
-    <use href="#${pictures}-baseline" />
-    ${ghost ? svg`<use class="ghost" href="#${pictures}-input" />` : nothing}
-    <use href="#${pictures}-input" mask="url(#${id})" />
-    ${ghost ? svg`<path class="kept" d=${patches.map(dot).join("")} />` : nothing}
-  `;
-}
-
-let canvas: CanvasRenderingContext2D | undefined;
-
-function maskUrl(patches: number[], grid: number): string {
-  const side = (grid - 1) * SAMPLES_PER_STEP + 1;
-  const kept = new Set(patches);
-  const mask = new ImageData(side, side);
-  mask.data.fill(255);
-  const between = (sample: number, at: (index: number) => number) => {
-    const before = Math.floor(sample / SAMPLES_PER_STEP);
-    const share = sample / SAMPLES_PER_STEP - before;
-    return (1 - share) * at(before) + share * at(before + 1);
-  };
-  const alongRow = (row: number) =>
-    Array.from({ length: side }, (_, x) =>
-      between(x, (column) => Number(kept.has(row * grid + column))),
-    );
-  const rows = Array.from({ length: grid }, (_, row) => alongRow(row));
-  for (let i = 0; i < side * side; i++) {
-    mask.data[4 * i + 3] = 255 * between(Math.floor(i / side), (row) => rows[row]?.[i % side] ?? 0);
-  }
-
-  // Kept off the GPU, which is busy with the model.
-  canvas ??= document
-    .createElement("canvas")
-    .getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
-  Object.assign(canvas.canvas, { width: side, height: side });
-  canvas.putImageData(mask, 0, 0);
-  return canvas.canvas.toDataURL();
+/** A path that a round pen turns into a dot on each patch's peak. */
+export function dots({ grid, patches }: Patches, size: Size): string {
+  const peaks = patches.map((patch) => peak(patch, grid, size));
+  return peaks.map(({ x, y }) => `M${x.toFixed(1)},${y.toFixed(1)}h0`).join("");
 }

@@ -5,7 +5,7 @@ import { chooseSettings } from "../element/actions.js";
 import type { DeviceChoice, Settings } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { choiceField, numberField } from "./fields.js";
-import { DEFAULT_GRID } from "./patch-picker.js";
+import { DEFAULT_GRID } from "./patches.js";
 import type { View } from "./view.js";
 
 export function settingsView({ bench }: View): TemplateResult {

@@ -1,40 +1,61 @@
-// Taking a search further, and the budget that it and every new search get.
+// Steering the search for a graph: the patches that it must or must not use, and its budget.
 
-import { html, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
+import { chooseSettings } from "../element/actions.js";
 import { wording } from "../wording/index.js";
-import { options } from "./fields.js";
-import type { Local, View } from "./view.js";
+import { button, choiceField, numberField, segmented } from "./fields.js";
+import { patchPicker } from "./patch-picker.js";
+import { DEFAULT_GRID } from "./patches.js";
+import type { View } from "./view.js";
 
-export function steeringView({ bench, local, set }: View): TemplateResult {
+const MAX_GRID = 16;
+
+class Steering {
+  /** What a click on a patch does. */
+  marking: "require" | "forbid" = "forbid";
+  budgetUnit: "passes" | "seconds" = "passes";
+}
+
+export function steeringOverlay(view: View): TemplateResult | typeof nothing {
+  const { bench } = view;
+  const { grid = DEFAULT_GRID, require = [], forbid = [] } = bench.request.settings;
+  if (!(grid >= 2 && grid <= MAX_GRID)) return nothing;
+  const markOf = (patch: number) =>
+    require.includes(patch) ? "require" : forbid.includes(patch) ? "forbid" : undefined;
+  const toggle = (patch: number) => {
+    const { marking } = bench.part(Steering);
+    const others = (list: number[]) => list.filter((other) => other !== patch);
+    const marks = { require: others(require), forbid: others(forbid) };
+    if (markOf(patch) !== marking) marks[marking].push(patch);
+    chooseSettings(bench, marks);
+  };
+  return patchPicker(view, { grid, markOf, toggle });
+}
+
+export function steeringControls({ bench }: View): TemplateResult {
   const words = wording.steering;
-  const { passes, seconds } = bench.request.settings;
-  const unit = seconds ? "seconds" : passes ? "passes" : local.budgetUnit;
+  const steering = bench.part(Steering);
+  const { require = [], forbid = [], passes, seconds } = bench.request.settings;
+  const unit = seconds ? "seconds" : passes ? "passes" : steering.budgetUnit;
 
-  const note = (event: Event) => {
-    const fields = new FormData(event.currentTarget as HTMLFormElement);
-    const budgetUnit = fields.get("unit") as Local["budgetUnit"];
-    // An amount in one unit would be absurd in the other.
-    const amount = (budgetUnit === unit && Number(fields.get("amount"))) || undefined;
-    set({ budgetUnit });
-    bench.note({ passes: undefined, seconds: undefined, [budgetUnit]: amount });
+  const mark = (marking: Steering["marking"]) => {
+    steering.marking = marking;
+    bench.changed();
   };
-  const searchFurther = (event: Event) => {
-    event.preventDefault();
-    const { passes, seconds } = bench.request.settings;
-    bench.refine({ action: "search-further", passes, seconds });
+  const clear = () => chooseSettings(bench, { require: [], forbid: [] });
+  const setBudget = (budgetUnit: Steering["budgetUnit"], amount?: number) => {
+    steering.budgetUnit = budgetUnit;
+    bench.note({ passes: undefined, seconds: undefined, [budgetUnit]: amount || undefined });
   };
-
   return html`
-    <form class="steering" @change=${note} @submit=${searchFurther}>
-      <button ?disabled=${bench.activity !== undefined}>${words.further}</button>
-      <label>
-        ${words.budget}
-        <input
-          type="number" name="amount" min="1" placeholder=${wording.settings.automatic}
-          .value=${String(seconds ?? passes ?? "")}
-        />
-      </label>
-      <select name="unit" aria-label=${words.unit}>${options(words.units, unit)}</select>
-    </form>
+    <div class="tools">
+      ${segmented(words.click, words.modes, steering.marking, mark)}
+      ${require.length + forbid.length > 0 ? button(wording.whatIf.clear, clear, "link") : nothing}
+    </div>
+    <p class="note">${words.hint}</p>
+    <div class="fields">
+      ${numberField(words.budget, seconds ?? passes, wording.settings.automatic, (amount) => setBudget(unit, amount))}
+      ${choiceField(words.unit, words.units, unit, setBudget)}
+    </div>
   `;
 }

@@ -1,6 +1,5 @@
 import type { Purpose } from "../element/actions.js";
 import type { Workbench } from "../element/workbench.js";
-import type { Explanation, SagNode } from "../wasm/keyhole.js";
 
 /** The parts that an embedder can show or leave out. */
 export const PANELS = [
@@ -33,13 +32,6 @@ export interface Local {
   panel?: Panel;
   /** The folds that are open, by name. */
   folds?: Record<string, boolean>;
-  /** What a click on a patch does. */
-  marking: "require" | "forbid";
-  budgetUnit: "passes" | "seconds";
-  /** The one patch that Tab stops at. */
-  focusedPatch: number;
-  /** The node whose exact input is open, with the result that it belongs to. */
-  inspected?: { result: Explanation; node: SagNode };
 }
 
 /** Every view is a function of this. */

@@ -1,0 +1,46 @@
+// The smallest hiding that changes the model's answer, whatever the method.
+
+import { html, nothing, svg, type TemplateResult } from "lit";
+import type { Explanation, Flip } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { refineButton } from "./checks.js";
+import { firstName, percent } from "./format.js";
+import { hiddenPicture } from "./patch-pictures.js";
+import { allBut, outline } from "./patches.js";
+import type { View } from "./view.js";
+import { WhatIf } from "./what-if-state.js";
+
+export function flipView(view: View, result: Explanation): TemplateResult {
+  const words = wording.flip;
+  const { flip, statements } = result;
+  const none = statements.find(({ kind }) => kind === "no-flip");
+  const sentence = flip ? finding(flip) : (none?.message ?? words.invitation);
+  return html`<div class="flip">
+    ${flip ? pictureView(view, result, flip) : nothing}
+    <div>
+      <p class=${flip ? "finding" : ""} role="status">${sentence}</p>
+      ${flip ? html`<p class="note">${flip.smallest ? words.smallest : words.irreducible}</p>` : nothing}
+      ${flip || none ? nothing : refineButton(view, words.find, { action: "flip" })}
+    </div>
+  </div>`;
+}
+
+function finding({ hidden, from, to }: Flip): string {
+  const [now, was] = [firstName(to.label), firstName(from.label)];
+  const { finding } = wording.flip;
+  return finding(hidden.length, now, percent(to.probability), was, percent(from.probability));
+}
+
+function pictureView({ bench }: View, { pictures }: Explanation, { grid, hidden }: Flip) {
+  const whatIf = bench.part(WhatIf);
+  const set = { grid, patches: hidden };
+  return html`<button
+    type="button" class="stack" aria-label=${wording.flip.picture(hidden)}
+    aria-pressed=${whatIf.isTrying(set, "hide")} @click=${() => whatIf.try(set, "hide")}
+  >
+    ${hiddenPicture(pictures, { grid, patches: allBut(hidden, grid) }, "baseline")}
+    <svg viewBox="0 0 ${pictures.width} ${pictures.height}" aria-hidden="true">
+      ${hidden.map((patch) => svg`<path d=${outline(patch, grid, pictures)} />`)}
+    </svg>
+  </button>`;
+}

@@ -1,0 +1,111 @@
+// One node of the graph on the page: its picture as a button, the edges that leave it, and the
+// buttons that collapse and expand it.
+
+import { nothing, svg } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { until } from "lit/directives/until.js";
+import type { Pictures, Sag } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { onActivate } from "./fields.js";
+import { type Drawing, describe } from "./graph-drawing.js";
+import type { Placed } from "./graph-layout.js";
+import { arrows, onKeys } from "./keys.js";
+import { thumbnail } from "./patch-pictures.js";
+import { dots } from "./patches.js";
+
+const BUTTON_PITCH_PX = 46;
+
+export interface NodeContext {
+  pictures: Pictures;
+  sag: Sag;
+  drawing: Drawing;
+  picked: number[];
+  isBusy: boolean;
+  /** Tab stops at this node and its buttons, and at no other. */
+  isCurrent: boolean;
+}
+
+export interface NodeActions {
+  pick(place: Placed): void;
+  focus(place: Placed): void;
+  /** Shows the node's exact input, or nobody's. */
+  peek(place?: Placed): void;
+  step(place: Placed, across: number, down: number): void;
+  collapse(place: Placed): void;
+  expand(place: Placed): void;
+}
+
+export function nodeView(place: Placed, context: NodeContext, actions: NodeActions) {
+  const { pictures, sag, drawing, picked, isCurrent } = context;
+  const { node, key } = place;
+  const { grid } = sag;
+  const shared = node.patches.filter((patch) => picked.includes(patch));
+  const isPicked = shared.length === node.patches.length && shared.length === picked.length;
+  const href = guard([], () =>
+    until(thumbnail(pictures, { grid, patches: node.patches }), nothing),
+  );
+
+  // The card would cover what lights up, but a finger has no other way to see it.
+  const pick = (event?: PointerEvent) => {
+    actions.peek(event?.pointerType === "touch" ? place : undefined);
+    actions.pick(place);
+  };
+  const keys = (event: KeyboardEvent) => {
+    const steps = event.shiftKey ? {} : arrows((across, down) => actions.step(place, across, down));
+    onKeys({ ...steps, Enter: pick, " ": pick })(event);
+  };
+  const focus = ({ target }: Event) =>
+    (target as Element).matches(":focus-visible") && actions.peek(place);
+  const hover = ({ type, pointerType }: PointerEvent) =>
+    pointerType !== "touch" && actions.peek(type === "pointerenter" ? place : undefined);
+
+  return svg`<g
+    class="place ${shared.length > 0 ? "lit" : ""}" transform=${drawing.origin(place)}
+    @focusin=${() => actions.focus(place)}
+  >
+    ${drawing.edges(place)}
+    <g
+      class="node ${node.root ? "root" : ""}" data-key=${key} role="button" tabindex=${isCurrent ? 0 : -1}
+      aria-label=${describe(node, sag)} aria-pressed=${isPicked}
+      @click=${pick} @keydown=${keys} @pointerenter=${hover} @pointerleave=${hover}
+      @focus=${focus} @blur=${() => actions.peek()}
+    >
+      <rect class="halo" x="-3" y="-3" rx="4" width=${drawing.thumbnail.width + 6} height=${drawing.buttonsPx + 3} />
+      ${drawing.node(place, href)}
+      <path class="picked" d=${dots({ grid, patches: shared }, drawing.thumbnail)} />
+    </g>
+    ${buttonsView(place, context, actions)}
+  </g>`;
+}
+
+function buttonsView(place: Placed, context: NodeContext, actions: NodeActions) {
+  const { drawing, isBusy, isCurrent } = context;
+  const { node, children, collapsed } = place;
+  const words = wording.graph;
+  const canCollapse = children.length + collapsed > 0;
+  const canExpand = node.more && collapsed === 0;
+  const shiftPx = canCollapse && canExpand ? BUTTON_PITCH_PX / 2 : 0;
+
+  const buttonView = (kind: "collapse" | "expand", sign: string, label: string) => {
+    const isOff = kind === "expand" && isBusy;
+    const act = () => isOff || actions[kind](place);
+    const left = drawing.thumbnail.width / 2 + (kind === "expand" ? shiftPx : -shiftPx);
+    return svg`<g
+      class="twig ${kind}" role="button" tabindex=${isCurrent ? 0 : -1} aria-label=${label} aria-disabled=${isOff}
+      transform="translate(${left},${drawing.buttonsPx})" @click=${act} @keydown=${onActivate(act)}
+    >
+      <title>${label}</title>
+      <rect class="reach" x=${-BUTTON_PITCH_PX / 2} width=${BUTTON_PITCH_PX} height=${BUTTON_PITCH_PX} />
+      <rect x="-20" y="3" width="40" height="20" rx="10" />
+      <text y="17.5">${sign}</text>
+    </g>`;
+  };
+  const [sign, label] =
+    collapsed > 0 ? [`+${collapsed}`, words.uncollapse(collapsed)] : ["−", words.collapse];
+  return [
+    canCollapse ? buttonView("collapse", sign, label) : nothing,
+    canExpand
+      ? buttonView("expand", `+${node.patches.length - children.length}`, words.expand)
+      : nothing,
+  ];
+}

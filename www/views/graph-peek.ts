@@ -1,0 +1,50 @@
+// The card beside a node that is pointed at or focused: the model's exact input, and its answer.
+
+import { html, type TemplateResult } from "lit";
+import type { Pictures, Sag } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { share } from "./format.js";
+import { dropped } from "./graph-drawing.js";
+import type { Placed } from "./graph-layout.js";
+import { hiddenPicture } from "./patch-pictures.js";
+import { clamp } from "./patches.js";
+
+const GAP_PX = 10;
+
+/** The node's own label says as much to a screen reader. */
+export function peekView(pictures: Pictures, sag: Sag, { node, parents }: Placed): TemplateResult {
+  const words = wording.graph;
+  const { patches, probability } = node;
+  const [likeliest] = parents.map((it) => it.node).sort((a, b) => b.probability - a.probability);
+  return html`<figure class="peek" aria-hidden="true">
+    ${hiddenPicture(pictures, { grid: sag.grid, patches }, "baseline")}
+    <figcaption>
+      <strong>${words.exact}</strong>
+      <span>${words.peek(patches.length, share(probability / sag.whole))}</span>
+      <span class="note">
+        ${likeliest ? words.before(dropped(likeliest, node), share(likeliest.probability / sag.whole)) : words.isRoot}
+      </span>
+    </figcaption>
+  </figure>`;
+}
+
+/** Puts the card beside the node, or under it where there is no room at either side. */
+export function placePeek(section: HTMLElement, node: Element): void {
+  const card = section.querySelector<HTMLElement>(".peek");
+  if (!card) return;
+  const [outer, inner] = [section.getBoundingClientRect(), node.getBoundingClientRect()];
+  // A slide may be scaled by CSS, and the card is placed before that.
+  const unscaled = (screenPx: number) => (screenPx * section.offsetWidth) / outer.width;
+  const lastLeft = section.offsetWidth - card.offsetWidth;
+  const sides = [
+    unscaled(inner.right - outer.left) + GAP_PX,
+    unscaled(inner.left - outer.left) - GAP_PX - card.offsetWidth,
+  ];
+  const side = sides.find((left) => left >= 0 && left <= lastLeft);
+  const level = unscaled(inner.top + inner.height / 2 - outer.top) - card.offsetHeight / 2;
+  const [left, top] =
+    side === undefined
+      ? [lastLeft / 2, unscaled(inner.bottom - outer.top) + 3 * GAP_PX]
+      : [side, clamp(level, 0, section.offsetHeight - card.offsetHeight)];
+  card.style.translate = `${left}px ${top}px`;
+}

@@ -1,0 +1,28 @@
+// The graph as a list, for screen readers and for copying.
+
+import { html, nothing, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
+import type { Sag, SagEdge, SagNode } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { share } from "./format.js";
+import { describe } from "./graph-drawing.js";
+import type { View } from "./view.js";
+
+/** A node without children is named only under its parents, which keeps the list short. */
+export function graphTextView(_: View, sag: Sag): TemplateResult {
+  const words = wording.graph;
+  const childView = ({ to, removed }: SagEdge) =>
+    html`<li>${words.without(removed, share((sag.nodes[to] as SagNode).probability / sag.whole))}</li>`;
+  const nodeView = (node: SagNode, index: number) => {
+    const edges = sag.edges.filter(({ from }) => from === index);
+    if (edges.length === 0 && !node.root) return nothing;
+    return html`<li>
+      ${describe(node, sag)} ${edges.length > 0 ? html`<ul>${edges.map(childView)}</ul>` : nothing}
+    </li>`;
+  };
+  return html`
+    <p class="note">${words.numbering(sag.grid)}</p>
+    <ol class="graph-text">${guard([sag], () => sag.nodes.map(nodeView))}</ol>
+    <p><code>${sag.formula}</code></p>
+  `;
+}

@@ -1,0 +1,43 @@
+// Where the quiz and the flip join the page. Their code is fetched only when they are opened.
+
+import { html, nothing, type TemplateResult } from "lit";
+import { wording } from "../wording/index.js";
+import { fold } from "./fields.js";
+import { lazy } from "./lazy.js";
+import { Quiz } from "./quiz-state.js";
+import type { View } from "./view.js";
+
+const flipView = lazy(async () => (await import("./flip.js")).flipView);
+const quizInvitation = lazy(async () => (await import("./quiz.js")).quizInvitation);
+const roundView = lazy(async () => (await import("./quiz.js")).roundView);
+
+/** In the first half of a quiz, nothing that was found may be in sight. */
+export function hidesExplanation({ bench }: View): boolean {
+  return bench.part(Quiz).stage === "before";
+}
+
+/** Goes above the result. */
+export function quizView(view: View): unknown {
+  const { round } = view.bench.part(Quiz);
+  return round ? roundView(view, round) : nothing;
+}
+
+/** Go under the result. */
+export function lessonFolds(view: View): TemplateResult | typeof nothing {
+  const { bench, shows } = view;
+  const result = bench.shown?.result;
+  if (!result) return nothing;
+  const { flip, quiz } = wording;
+  const flipFold = {
+    name: "flip",
+    title: flip.title,
+    hint: flip.hint,
+    isOpenAtFirst: !!result.flip,
+  };
+  const quizFold = { name: "quiz", title: quiz.title, hint: quiz.hint };
+  const offersQuiz = shows("quiz") && result.sag?.quiz.length && !bench.part(Quiz).round;
+  return html`
+    ${offersQuiz ? fold(view, quizFold, () => quizInvitation(view, result)) : nothing}
+    ${shows("result") ? fold(view, flipFold, () => flipView(view, result)) : nothing}
+  `;
+}

@@ -1,0 +1,95 @@
+// The end of a round: the model's answers beside the reader's, and those answers as a file.
+
+import { html, nothing, type TemplateResult } from "lit";
+import type { Explanation, Question, Sag, ScoredSet } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { verdict } from "./checks.js";
+import { csvOf } from "./csv.js";
+import { button } from "./fields.js";
+import { share } from "./format.js";
+import { dotsView, hiddenPicture } from "./patch-pictures.js";
+import { type Guess, Quiz, type Round } from "./quiz-state.js";
+import { saveFile, stemOf } from "./save-file.js";
+import type { View } from "./view.js";
+
+const HALVES = ["before", "after"] as const;
+
+export function sureness(level: number): string {
+  return `${Math.round(100 * level)}%`;
+}
+
+export function optionPicture({ pictures, sag }: Explanation, { patches }: ScoredSet) {
+  const set = { grid: (sag as Sag).grid, patches };
+  return html`<span class="stack">${hiddenPicture(pictures, set, "baseline")}${dotsView(set, pictures)}</span>`;
+}
+
+export function verdictView({ bench }: View, round: Round): TemplateResult {
+  const words = wording.quiz;
+  const quiz = bench.part(Quiz);
+  const { result, questions } = round;
+  const score = (guesses: Guess[]) =>
+    guesses.filter(({ choice }, index) => choice === questions[index]?.answer).length;
+
+  const rowView = ({ options, answer }: Question, index: number) => {
+    const optionView = (option: ScoredSet, choice: number) => html`
+      <figure class=${choice === answer ? "higher" : ""}>
+        ${optionPicture(result, option)}
+        <figcaption class="number">
+          <span class="unseen">${words.version(choice + 1, choice === answer)}</span>
+          ${share(option.probability / (result.sag as Sag).whole)}
+        </figcaption>
+      </figure>`;
+    const guessView = (half: (typeof HALVES)[number]) => {
+      const guess = round[half][index] as Guess;
+      const isRight = guess.choice === answer;
+      return html`<td>
+        ${verdict(isRight, isRight ? words.right : words.wrong)}
+        <span class="note">${words.wasSure(sureness(guess.sureness))}</span>
+      </td>`;
+    };
+    return html`<tr><td><div class="options">${options.map(optionView)}</div></td>${HALVES.map(guessView)}</tr>`;
+  };
+  const download = () =>
+    saveFile(`${stemOf(bench.shown?.image.name ?? "")}.quiz.csv`, answersCsv(round), "text/csv");
+
+  return html`
+    <p class="finding">${words.score(score(round.before), score(round.after), questions.length)}</p>
+    <p class="note">${words.study}</p>
+    <table>
+      <tr>${Object.values(words.columns).map((name) => html`<th scope="col">${name}</th>`)}</tr>
+      ${questions.map(rowView)}
+    </table>
+    <div class="fields">
+      ${quiz.hasMore ? button(words.again, () => quiz.start(result)) : nothing}
+      ${button(words.download, download)}
+    </div>
+    <p class="note">${words.privacy}</p>
+  `;
+}
+
+/** A row for each guess. Questions and versions are counted from 1, as on the page. */
+function answersCsv(round: Round): string {
+  const { result, first, questions } = round;
+  const rows = HALVES.flatMap((half) =>
+    round[half].map(({ choice, sureness, seconds, method }, index) => {
+      const { options, answer } = questions[index] as Question;
+      const [one, two] = options;
+      return {
+        model: result.model.id,
+        class: result.target.label,
+        question: first + index + 1,
+        explanation: half === "after" ? method : "none",
+        patches_1: one.patches.join(" "),
+        patches_2: two.patches.join(" "),
+        probability_1: one.probability,
+        probability_2: two.probability,
+        higher: answer + 1,
+        chosen: choice + 1,
+        right: Number(choice === answer),
+        confidence: Math.round(100 * sureness),
+        seconds: Number(seconds.toFixed(1)),
+      };
+    }),
+  );
+  return csvOf(rows);
+}
