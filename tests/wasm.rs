@@ -104,7 +104,10 @@ async fn a_stopped_job_withdraws_its_probes_and_keeps_its_scores() {
     let snapshot =
         outcome(Reflect::get(&watcher, &"stopped".into()).unwrap().into()).await.unwrap();
     assert_eq!((&snapshot["done"], &snapshot["total"]), (&json!(2), &json!(4)));
-    assert_eq!(snapshot["explanation"]["pictures"]["input"], session.picture());
+    assert_eq!(
+        snapshot["explanation"]["pictures"]["input"],
+        session.picture(ts(json!({}))).unwrap()
+    );
 
     assert_eq!(quarters(&session, None).await.unwrap()["complete"], true);
     assert_eq!(data(js_with(&fake, "it.asked")), json!(5));

@@ -14,7 +14,9 @@ export {
   type SessionOptions,
   type TruthOptions,
 } from "./api/explainer.js";
+export { pixelsOf } from "./api/heatmap.js";
 export { type CatalogueModel, catalogue, type DownloadProgress } from "./api/model-files.js";
+export { composeMaps, exportFile, plannedPasses, windowViews } from "./api/results.js";
 export type { CallOptions, ClassifyOptions, JobOptions, Session } from "./api/session.js";
 export type { KeyholeEventMap, KeyholeProgress } from "./element/events.js";
 export type {
@@ -22,7 +24,9 @@ export type {
   Description,
   DeviceInfo,
   Explanation,
+  Format,
   Heatmap,
+  Metrics,
   Overview,
   Prediction,
   Preprocessing,
@@ -32,6 +36,8 @@ export type {
   Settings,
   Truth,
   Verdict,
+  WhatIf,
+  WhatIfAnswer,
 } from "./wasm/keyhole.js";
 export { setWording, type Wording, type WordingChanges, wording } from "./wording/index.js";
 

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use futures::future::{Either, select};
 use js_sys::{Array, Function, Object, Promise};
 use keyhole_explain::report::Explanation;
-use keyhole_explain::{Classifier, Progress, Refinement, Settings};
+use keyhole_explain::{Classifier, Progress, Refinement, Settings, WhatIf};
+use serde::de::DeserializeOwned;
 use tsify::Ts;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -53,10 +54,15 @@ impl Session {
         Ok(Self(Rc::new(keyhole_explain::Session::new(evaluator, input, classifier))))
     }
 
-    /// What the model sees, as a PNG `data:` URL.
-    #[wasm_bindgen(getter)]
-    pub fn picture(&self) -> String {
-        self.0.picture_url().into()
+    /// What the model sees in this variation of the image, as a PNG `data:` URL.
+    pub fn picture(&self, variation: Ts<WhatIf>) -> Result<String> {
+        Ok(self.0.picture_of(&read_options(variation.into())?)?.to_string())
+    }
+
+    #[wasm_bindgen(js_name = whatIf, unchecked_return_type = "Promise<WhatIfAnswer>")]
+    pub fn what_if(&self, question: Ts<WhatIf>) -> Promise {
+        let session = self.0.clone();
+        promise(async move { Ok(to_js(&session.what_if(&read_options(question.into())?).await?)) })
     }
 
     #[wasm_bindgen(unchecked_return_type = "Promise<Prediction[]>")]
@@ -69,7 +75,7 @@ impl Session {
     pub fn explain(&self, settings: Ts<Settings>, watcher: Option<Watcher>) -> Promise {
         let (session, watcher) = (self.0.clone(), watcher.unwrap_or_else(Watcher::none));
         promise(async move {
-            let settings = read_settings(settings.into())?;
+            let settings = read_options(settings.into())?;
             watcher.watch(session.explain(&settings, watcher.reporter())).await
         })
     }
@@ -122,8 +128,8 @@ impl Watcher {
     }
 }
 
-/// Reads each setting alone first, so that a refusal can name it. `undefined` means the default.
-fn read_settings(given: JsValue) -> Result<Settings> {
+/// Reads each option alone first, so that a refusal can name it. `undefined` means the default.
+pub(super) fn read_options<T: DeserializeOwned>(given: JsValue) -> Result<T> {
     let entries = Object::entries(&Object::assign(&Object::new(), given.unchecked_ref()));
     let entries = entries.filter(&mut |entry, _, _| !Array::from(&entry).get(1).is_undefined());
     let read = |entries: &Array, name: &str| {

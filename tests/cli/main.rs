@@ -1,6 +1,7 @@
 //! The command line, on the default model.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod maps;
 mod pretrained;
 mod usage;
 
@@ -41,7 +42,10 @@ impl Folder {
     #[track_caller]
     fn run(&self, call: &str, code: i32) -> (String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_keyhole"));
-        command.args(call.split(' ')).args(["--device", "cpu"]).current_dir(&self.0);
+        command.args(call.split(' ')).current_dir(&self.0);
+        if !call.starts_with("compose") {
+            command.args(["--device", "cpu"]);
+        }
         let Output { status, stdout, stderr } = command.output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(status.code(), Some(code), "{call}: {stderr}");

@@ -7,6 +7,8 @@ import type {
   Refinement,
   Settings,
   Verdict,
+  WhatIf,
+  WhatIfAnswer,
 } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import type { Task } from "../workers/coordinator.js";
@@ -34,14 +36,16 @@ export interface JobOptions extends CallOptions {
 export interface Session {
   /** The whole photo and the part that the model sees, if it was opened with `overview`. */
   readonly overview?: Overview;
-  /** What the model sees, as a PNG `data:` URL. */
-  picture(options?: CallOptions): Promise<string>;
+  /** What the model sees, whole or in a variation, as a PNG `data:` URL. */
+  picture(options?: WhatIf & CallOptions): Promise<string>;
+  /** The model's answer to one variation. It takes one pass, which goes ahead of running jobs. */
+  whatIf(question: WhatIf, options?: CallOptions): Promise<WhatIfAnswer>;
   classify(options?: ClassifyOptions): Promise<Prediction[]>;
   /** Sets the model's answer beside the image's true classes. */
   judge(classes: number[], options?: CallOptions): Promise<Verdict>;
   explain(options?: Settings & JobOptions): Promise<Explanation>;
-  /** Takes a structured attention graph further. */
-  refine(graph: Explanation, refinement: Refinement, options?: JobOptions): Promise<Explanation>;
+  /** Takes a result further. */
+  refine(result: Explanation, refinement: Refinement, options?: JobOptions): Promise<Explanation>;
   /** Frees the image and its scores, and stops its jobs. */
   close(): void;
 }
@@ -82,8 +86,12 @@ export class RemoteSession implements Session {
     this.#ended = either(crewEnded, this.#life.signal);
   }
 
-  picture({ signal }: CallOptions = {}): Promise<string> {
-    return abortable(this.#coordinator.picture(this.#id), either(this.#ended, signal));
+  picture({ signal, ...variation }: WhatIf & CallOptions = {}): Promise<string> {
+    return abortable(this.#coordinator.picture(this.#id, variation), either(this.#ended, signal));
+  }
+
+  whatIf(question: WhatIf, { signal }: CallOptions = {}): Promise<WhatIfAnswer> {
+    return abortable(this.#coordinator.whatIf(this.#id, question), either(this.#ended, signal));
   }
 
   classify({ count = TOP_CLASSES, signal }: ClassifyOptions = {}): Promise<Prediction[]> {
@@ -98,8 +106,8 @@ export class RemoteSession implements Session {
     return this.#run({ settings }, { signal, onProgress });
   }
 
-  refine(graph: Explanation, refinement: Refinement, options: JobOptions = {}) {
-    return this.#run({ json: JSON.stringify(graph), refinement }, options);
+  refine(result: Explanation, refinement: Refinement, options: JobOptions = {}) {
+    return this.#run({ json: JSON.stringify(result), refinement }, options);
   }
 
   close(): void {

@@ -20,6 +20,8 @@ import {
   truthFromTable,
   type Verdict,
   type Watcher,
+  type WhatIf,
+  type WhatIfAnswer,
 } from "../wasm/keyhole.js";
 import {
   type Convert,
@@ -34,7 +36,16 @@ import { readBytes, readTextBytes } from "./files.js";
 import { Pool } from "./pool.js";
 import { type Engines, SharedSubject } from "./shared-subject.js";
 
-export { checkImageDimensions, editDescription, resolveSource } from "../wasm/keyhole.js";
+export {
+  checkImageDimensions,
+  composeMaps,
+  editDescription,
+  exportFile,
+  plannedPasses,
+  resolveSource,
+  settingsUsed,
+  windowViews,
+} from "../wasm/keyhole.js";
 
 /**
  * A GPU runs one batch while the next waits and the last is read back. A core has nothing to
@@ -89,8 +100,12 @@ export function close(id: number): void {
   sessions.delete(id);
 }
 
-export function picture(id: number): string {
-  return session(id).picture;
+export function picture(id: number, variation: WhatIf): string {
+  return session(id).picture(variation);
+}
+
+export function whatIf(id: number, question: WhatIf): Promise<WhatIfAnswer> {
+  return session(id).whatIf(question);
 }
 
 export function classify(id: number, count: number): Promise<Prediction[]> {

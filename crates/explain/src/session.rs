@@ -159,6 +159,9 @@ impl<E: Evaluator> Session<E> {
     /// What the model sees in that variation, as a PNG `data:` URL.
     pub fn picture_of(&self, question: &WhatIf) -> Result<Arc<str>> {
         let probe = question.probe(&self.album.input().picture)?;
+        if probe == Probe::default() {
+            return Ok(self.album.input_url().clone());
+        }
         Ok(data_url(&self.album.renderer().picture(&probe)))
     }
 
@@ -179,7 +182,7 @@ impl Classifier {
         order.iter().take(count).map(|&index| self.prediction(log_probabilities, index)).collect()
     }
 
-    /// By default, the likeliest class in the `whole` image's answer.
+    /// By default, the likeliest class in the `whole` image's answer but for the one it is set against.
     fn target(
         &self,
         whole: &[f32],
@@ -189,8 +192,10 @@ impl Classifier {
         let index_of = |class: &Option<Class>| {
             class.as_ref().map(|class| self.index_of(class, whole.len())).transpose()
         };
-        let class = index_of(class)?.unwrap_or_else(|| self.top(whole, 1)[0].index);
         let against = index_of(against)?;
+        let likeliest =
+            || self.top(whole, 2).iter().map(|it| it.index).find(|&it| Some(it) != against);
+        let class = index_of(class)?.or_else(likeliest).unwrap_or(0);
         ensure!(
             against != Some(class),
             Settings,

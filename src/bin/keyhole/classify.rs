@@ -5,14 +5,18 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::{Arg, Args, Command};
 use futures::executor::block_on;
+use keyhole_explain::Settings;
 use keyhole_explain::report::Prediction;
 use serde::Serialize;
 
+use crate::output::note_unused;
 use crate::runner::{RunArgs, Runner};
 use crate::{Result, for_each_file};
 
-#[derive(clap::Args)]
+#[derive(Args)]
+#[command(mut_args = hide_if_setting)]
 pub struct ClassifyArgs {
     #[arg(required = true, value_name = "IMAGE")]
     images: Vec<PathBuf>,
@@ -22,8 +26,17 @@ pub struct ClassifyArgs {
     /// Prints one line of JSON per image
     #[arg(long)]
     json: bool,
+    // Taken so that one list of flags serves every command.
+    #[command(flatten)]
+    settings: Settings,
     #[command(flatten)]
     run: RunArgs,
+}
+
+fn hide_if_setting(flag: Arg) -> Arg {
+    let settings = Settings::augment_args(Command::new("settings"));
+    let is_setting = settings.get_arguments().any(|setting| setting.get_id() == flag.get_id());
+    if is_setting { flag.hide(true) } else { flag }
 }
 
 #[derive(Serialize)]
@@ -33,6 +46,7 @@ struct Line {
 }
 
 pub fn classify(args: &ClassifyArgs) -> Result<ExitCode> {
+    note_unused(&args.settings.changed(), "classify");
     let runner = Runner::new(&args.run)?;
     for_each_file(&args.images, |_, path| {
         let top = block_on(runner.open(path)?.classify(args.top.get()))?;

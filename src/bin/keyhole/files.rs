@@ -38,6 +38,12 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     })
 }
 
+/// The path of a saved explanation without its `.keyhole.json`, or any other extension.
+pub fn stem_of_saved(path: &Path) -> PathBuf {
+    let stem = path.with_extension("");
+    if stem.extension().is_some_and(|it| it == "keyhole") { stem.with_extension("") } else { stem }
+}
+
 /// For each image, the path of its results but for the extension. That is `folder/STEM`, or
 /// `STEM-2` and so on where it would overwrite another image's results, or a picture of the user's.
 pub fn output_stems(images: &[PathBuf], folder: &Path) -> Vec<PathBuf> {

@@ -2,10 +2,13 @@
 
 mod check;
 mod classify;
+mod compose;
 mod explain;
 mod failover;
 mod files;
 mod model;
+mod output;
+mod refine;
 mod runner;
 
 use std::path::{Path, PathBuf};
@@ -30,8 +33,10 @@ enum Command {
     Classify(classify::ClassifyArgs),
     /// Explains each image, and saves the results in a folder
     Explain(explain::ExplainArgs),
-    /// Takes a saved structured attention graph further
-    Refine(explain::RefineArgs),
+    /// Takes saved explanations further: searches or checks a graph, or measures a heatmap
+    Refine(refine::RefineArgs),
+    /// Averages saved heatmaps of one image into one, without the model
+    Compose(compose::ComposeArgs),
     /// Prints what a model is and how it is fed, as JSON
     Describe(model::ModelArgs),
     /// Counts how many of your own predictions come out the same here, and looks for preprocessing that does better
@@ -42,7 +47,8 @@ fn main() -> ExitCode {
     let outcome = match Call::parse().command {
         Command::Classify(args) => classify::classify(&args),
         Command::Explain(args) => explain::explain(&args),
-        Command::Refine(args) => explain::refine(&args),
+        Command::Refine(args) => refine::refine(&args),
+        Command::Compose(args) => compose::compose(&args).map(|()| ExitCode::SUCCESS),
         Command::Check(args) => check::check(&args).map(|()| ExitCode::SUCCESS),
         Command::Describe(args) => model::describe(&args).map(|()| ExitCode::SUCCESS),
     };

@@ -2,6 +2,7 @@
 
 use super::{igos, metrics, windows};
 use crate::error::ensure;
+use crate::picture::Preprocessing;
 use crate::probe::PASSES_PER_GRADIENT;
 use crate::settings::MAX_PASSES;
 use crate::{Method, Placement, Result, Search, Settings};
@@ -11,6 +12,7 @@ impl Settings {
     /// for I-GOS, and typical for a search. Refuses settings that do not fit, or that pass the limit.
     pub fn planned_passes(&self, width: u32, height: u32) -> Result<usize> {
         self.validate()?;
+        Preprocessing { width, height, ..Preprocessing::default() }.validate()?;
         let passes = method_passes(self, [height, width])? + metrics::passes(self);
         ensure!(
             passes <= MAX_PASSES,

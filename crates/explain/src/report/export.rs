@@ -4,6 +4,7 @@ use npyz::WriterBuilder;
 use serde::Deserialize;
 use tsify::Tsify;
 
+use super::saved::png_of;
 use super::{Explanation, Heatmap, Prediction, csv_text};
 use crate::picture::{Picture, grey};
 use crate::settings::name_of;
@@ -19,6 +20,12 @@ pub enum Format {
     /// A heatmap for NumPy.
     #[cfg_attr(feature = "clap", value(skip))]
     Npy,
+    /// A heatmap in colour over the model's input.
+    #[cfg_attr(feature = "clap", value(skip))]
+    Png,
+    /// What the model saw at a heatmap's minimal size, as a PNG.
+    #[cfg_attr(feature = "clap", value(skip))]
+    Minimal,
     /// A heatmap's cells, or a graph's nodes.
     Csv,
     /// The deletion and insertion curves, as CSV.
@@ -32,6 +39,14 @@ impl Explanation {
         let (heatmap, text) = (self.heatmap.as_ref(), |text: Option<String>| text.map(Vec::from));
         let (bytes, needed) = match format {
             Format::Npy => (heatmap.map(Heatmap::to_npy), "heatmap"),
+            Format::Png => {
+                let input = self.input()?.picture;
+                (heatmap.map(|map| map.overlay(&input).to_png()), "heatmap")
+            }
+            Format::Minimal => {
+                let png = self.metrics.as_ref().map(|metrics| png_of(&metrics.minimal_picture));
+                (png.transpose()?, "metrics")
+            }
             Format::Csv => (
                 text(heatmap.map(Heatmap::to_csv).or_else(|| self.graph_csv())),
                 "heatmap or graph",

@@ -16,6 +16,10 @@ pub(crate) fn data_url(picture: &Picture) -> Arc<str> {
     (PNG_URL.to_owned() + &BASE64_STANDARD.encode(picture.to_png())).into()
 }
 
+pub(super) fn png_of(url: &str) -> Result<Vec<u8>> {
+    BASE64_STANDARD.decode(url.strip_prefix(PNG_URL).unwrap_or_default()).map_err(damaged)
+}
+
 fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::Saved(format!("This is not a saved explanation, or it is damaged: {cause}"))
 }
@@ -45,9 +49,7 @@ impl Explanation {
 
     /// The image as the model saw it, from which a session can take this explanation further.
     pub fn input(&self) -> Result<Input> {
-        let encoded = self.pictures.input.strip_prefix(PNG_URL).unwrap_or_default();
-        let png = BASE64_STANDARD.decode(encoded).map_err(damaged)?;
-        let picture = Picture::decode(&png).map_err(damaged)?;
+        let picture = Picture::decode(&png_of(&self.pictures.input)?).map_err(damaged)?;
         if (picture.width, picture.height) != (self.pictures.width, self.pictures.height) {
             return Err(damaged("its picture has the wrong size."));
         }

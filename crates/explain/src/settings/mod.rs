@@ -26,7 +26,7 @@ pub struct Settings {
     /// What to compute.
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub method: Method,
-    /// The class to explain, by index or label. By default the likeliest.
+    /// The class to explain, by index or label. By default the likeliest, `against` aside.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long))]
     pub class: Option<Class>,

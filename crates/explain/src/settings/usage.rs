@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Method, Placement, Settings};
+use super::{Method, Placement, Search, Settings};
 
 impl Method {
     pub(crate) fn hides_windows(self) -> bool {
@@ -30,43 +30,62 @@ impl Settings {
         methods.iter().map(|&method| self.of_part(method))
     }
 
-    /// The settings that are not at their defaults and yet change nothing, by their names in JSON.
-    pub fn unused(&self) -> Vec<String> {
+    /// The names in JSON of the settings that bear on a result with these.
+    pub fn used(&self) -> Vec<&'static str> {
+        let mut used = self.used_directly();
+        for name in self.parts().flat_map(|part| part.used()) {
+            if name != "metrics" && !used.contains(&name) {
+                used.push(name);
+            }
+        }
+        used
+    }
+
+    fn used_directly(&self) -> Vec<&'static str> {
+        use Method::*;
+        let method = self.method;
+        let placed = method.hides_windows() && self.placement() == Placement::Gradient;
+        let measures = self.metrics && method != Sag;
+        let scores = measures || self.flip;
+        let groups: [(&[_], bool); _] = [
+            (&["method", "flip"], true),
+            (&["class", "against"], self.takes_class() || placed || scores),
+            (&["baseline"], !matches!(method, Gradcam | GuidedGradcam | Composition) || scores),
+            (&["seed"], matches!(method, Subspace | Rise | Igos | Sag) || placed || self.flip),
+            (&["window", "placement", "summed"], method.hides_windows()),
+            (&["stride"], method.hides_windows() && !placed),
+            (&["norm"], method == FeatureOcclusion),
+            (&["views", "dimension", "angles"], method == Subspace),
+            (&["augmentations", "freshViews", "thorough"], method == Subspace),
+            (&["masks"], method == Rise || placed),
+            (&["cells"], matches!(method, Rise | Igos)),
+            (&["steps"], matches!(method, IntegratedGradients | Igos)),
+            (&["iterations"], method == Igos),
+            (&["compose"], method == Composition),
+            (&["metrics"], method != Sag),
+            (&["metricSteps", "metricBaseline"], measures),
+            (&["search", "guide", "checkBaselines"], method == Sag),
+            (&["passes", "seconds", "require", "forbid"], method == Sag),
+            (&["beamWidth"], method == Sag && self.search == Search::Beam),
+            (&["grid", "minimality"], method == Sag || self.flip),
+        ];
+        groups.iter().filter(|(_, used)| *used).flat_map(|(names, _)| *names).copied().collect()
+    }
+
+    /// The names of the settings that are not at their defaults.
+    pub fn changed(&self) -> Vec<String> {
         let [Ok(Value::Object(given)), Ok(defaults)] =
             [self, &Self::default()].map(serde_json::to_value)
         else {
             unreachable!("settings are an object of plain data")
         };
         let changed = given.into_iter().filter(|(name, value)| defaults.get(name) != Some(value));
-        changed.map(|(name, _)| name).filter(|name| !self.uses(name)).collect()
+        changed.map(|(name, _)| name).collect()
     }
 
-    fn uses(&self, name: &str) -> bool {
-        use Method::*;
-        let method = self.method;
-        let placed = method.hides_windows() && self.placement() == Placement::Gradient;
-        let used_here = match name {
-            "method" => true,
-            "class" | "against" => self.takes_class() || placed || self.metrics || self.flip,
-            "baseline" => !matches!(method, Gradcam | GuidedGradcam) || self.metrics || self.flip,
-            "seed" => matches!(method, Subspace | Rise | Igos | Sag) || placed,
-            "window" | "placement" | "summed" => method.hides_windows(),
-            "stride" => method.hides_windows() && !placed,
-            "norm" => method == FeatureOcclusion,
-            "views" | "dimension" | "angles" | "augmentations" | "freshViews" | "thorough" => {
-                method == Subspace
-            }
-            "masks" => method == Rise || placed,
-            "cells" => matches!(method, Rise | Igos),
-            "steps" => matches!(method, IntegratedGradients | Igos),
-            "iterations" => method == Igos,
-            "compose" => method == Composition,
-            "metrics" => method != Sag,
-            "metricSteps" | "metricBaseline" => self.metrics && method != Sag,
-            "flip" => self.flip,
-            "grid" | "minimality" => method == Sag || self.flip,
-            _ => method == Sag,
-        };
-        used_here || (name != "metrics" && self.parts().any(|part| part.uses(name)))
+    /// Those of them that change nothing.
+    pub fn unused(&self) -> Vec<String> {
+        let used = self.used();
+        self.changed().into_iter().filter(|name| !used.contains(&name.as_str())).collect()
     }
 }

@@ -55,6 +55,11 @@ fn occlusion_against_a_class_is_captums_on_their_log_odds() {
     assert_samples(&pixels(&map), "/contrast", 1e-4);
     assert_eq!((map.against.unwrap().index, map.heatmap.unwrap().unit), (4, Unit::LogOdds));
     assert!(matches!(Fake::toy().try_explain(&against(2)), Err(Error::Settings(_))));
+    let [first, second] = [0, 1].map(|place| map.top[place].index);
+    assert_eq!(
+        Fake::toy().explain(&Settings { class: None, ..against(first) }).target.index,
+        second
+    );
 
     let classless =
         Fake::toy().explain(&Settings { method: Method::FeatureOcclusion, ..against(4) });
