@@ -1,3 +1,5 @@
+// What every build of www/ has in common. scripts/site.mjs names the entries.
+
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 
@@ -8,16 +10,17 @@ export default defineConfig({
   base: "./",
   // A missing model file must be a 404, not the page again.
   appType: "mpa",
+  // A port of its own, or the web app's stored page would answer for the next project to use Vite's.
+  preview: { port: 5391 },
   worker: { format: "iife" },
   build: {
     outDir: inCheckout("dist"),
-    emptyOutDir: true,
     modulePreload: false,
     // The first to have `light-dark()`, which does not work in a shadow tree once it is rewritten.
     cssTarget: ["chrome123", "firefox124", "safari17.5"],
     rolldownOptions: {
-      input: { page: inCheckout("www/index.html"), keyhole: inCheckout("www/keyhole.ts") },
       checks: { pluginTimings: false },
+      // keyhole.js then only passes on what lies in files that are named after their content.
       preserveEntrySignatures: "strict",
       output: {
         entryFileNames: ({ name }) =>

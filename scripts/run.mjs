@@ -27,7 +27,7 @@ try {
 function installPackages() {
   const lock = readFileSync(join(root, "package-lock.json"));
   unlessFresh(join(root, "node_modules/installed.stamp"), lock, () => {
-    const args = ["ci", "--include=dev", "--no-audit", "--no-fund"];
+    const args = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
     // On Windows `npm` is a batch file, which only a shell can start.
     if (process.platform === "win32") run("cmd", ["/c", "npm", ...args]);
     else run("npm", args);

@@ -32,7 +32,8 @@ export function run(program, args, env = process.env) {
 
 /** What a program prints, or nothing if it is missing or fails. */
 export function outputOf(program, args, env = process.env) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, env, encoding: "utf8" });
+  const options = { cwd: root, env, encoding: "utf8", maxBuffer: Number.POSITIVE_INFINITY };
+  const { status, stdout } = spawnSync(program, args, options);
   return status === 0 ? stdout.trim() : undefined;
 }
 

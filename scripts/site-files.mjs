@@ -19,6 +19,7 @@ export function modelFiles(model = defaultModel) {
   return new Map(paths.map((path) => [path, join(cache, path)]));
 }
 
+/** Those in www/public, and the default model. */
 export function siteFiles() {
   return new Map([...filesIn(join(root, "www/public")), ...modelFiles()]);
 }
@@ -31,7 +32,7 @@ export function fileTable(paths) {
     renderChunk(code, { fileName }) {
       if (!code.includes(name)) return null;
       const entries = paths.map((path) => {
-        const beside = JSON.stringify(`./${posix.relative(posix.dirname(fileName), path)}`);
+        const beside = JSON.stringify(posix.relative(posix.dirname(fileName), path));
         return `${JSON.stringify(path)}: new URL(${beside}, import.meta.url)`;
       });
       return code.replace(name, () => `{${entries}}`);

@@ -1,25 +1,59 @@
 // Writes the static site to dist/, and serves it.
 
-import { cpSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { build, preview } from "vite";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { preview } from "vite";
+import { bundle, configFile, withPolicy } from "./bundle.mjs";
+import { exportNotices, siteNotices } from "./notices.mjs";
 import { writeFirstSample } from "./samples.mjs";
 import { root, runTool } from "./shell.mjs";
-import { fileTable, modelFiles, siteFiles } from "./site-files.mjs";
+import { bundleInline, escaped } from "./single-file.mjs";
+import { fileTable, siteFiles } from "./site-files.mjs";
+import { webAppFiles } from "./web-app.mjs";
 
-const configFile = join(root, "vite.config.ts");
 export const dist = join(root, "dist");
+/** The empty page that the Embed panel fills with explanations. */
+export const EXPORT_PAGE = "exported.html";
+export const NOTICES = "notices.txt";
 
 export async function buildSite() {
   await writeFirstSample();
-  await build({ configFile, plugins: [fileTable([...siteFiles().keys()])] });
-  for (const [path, source] of modelFiles()) cpSync(source, join(dist, path));
-  runTool("typescript/bin/tsc", ["-p", "www/tsconfig.types.json"]);
-  cpSync(join(root, "www/wasm/keyhole.d.ts"), join(dist, "types/wasm/keyhole.d.ts"));
-  writeFileSync(join(dist, "keyhole.d.ts"), 'export * from "./types/keyhole.js";\n');
+  const { files, libraries } = await bundle({
+    inputs: { page: "index.html", lesson: "lesson.html", keyhole: "keyhole.ts" },
+    plugins: [fileTable([...siteFiles().keys(), EXPORT_PAGE])],
+  });
+  for (const [path, html] of files) if (path.endsWith(".html")) files.set(path, withPolicy(html));
+  for (const [path, source] of siteFiles()) files.set(path, readFileSync(source));
+  files.set(EXPORT_PAGE, await exportPage());
+  files.set(NOTICES, siteNotices(libraries));
+
+  rmSync(dist, { recursive: true, force: true });
+  for (const [path, content] of [...files, ...(await webAppFiles(files))]) {
+    mkdirSync(dirname(join(dist, path)), { recursive: true });
+    writeFileSync(join(dist, path), content);
+  }
+  writeTypes();
+  console.log(`Wrote ${dist}`);
 }
 
 export async function serveSite() {
   const server = await preview({ configFile });
   console.log(`Keyhole is at ${server.resolvedUrls.local[0]}`);
+}
+
+/** A page in one file carries the notices that would otherwise lie beside it. */
+export function withNotices(html, notices) {
+  const fold = `<details><summary>Licence and credits</summary><pre>${escaped(notices)}</pre></details>`;
+  return html.replace("<!-- notices -->", () => fold);
+}
+
+async function exportPage() {
+  const { html, libraries } = await bundleInline(EXPORT_PAGE, "exported");
+  return withNotices(html, exportNotices(libraries));
+}
+
+function writeTypes() {
+  runTool("typescript/bin/tsc", ["-p", "www/tsconfig.types.json"]);
+  cpSync(join(root, "www/wasm/keyhole.d.ts"), join(dist, "types/wasm/keyhole.d.ts"));
+  writeFileSync(join(dist, "keyhole.d.ts"), 'export * from "./types/keyhole.js";\n');
 }

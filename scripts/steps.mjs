@@ -3,6 +3,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { findBrowser, withVulkan } from "./browser.mjs";
+import { buildOfflineFile } from "./offline.mjs";
 import { writeAllSamples } from "./samples.mjs";
 import { root, run, runTool } from "./shell.mjs";
 import { buildSite, serveSite } from "./site.mjs";
@@ -22,6 +23,7 @@ export const steps = {
   "small-wasm": buildSmallWasm,
   samples: writeAllSamples,
   site: buildSite,
+  offline: buildOfflineFile,
   serve: serveSite,
   bench: (options) => run(process.execPath, ["bench/run.mjs", ...options]),
 
@@ -34,7 +36,9 @@ export const steps = {
     biome("check", "--error-on-warnings");
   },
   types() {
-    for (const project of ["www", "www/workers"]) runTool("typescript/bin/tsc", ["-p", project]);
+    for (const project of ["www", "www/workers", "www/web-app"]) {
+      runTool("typescript/bin/tsc", ["-p", project]);
+    }
   },
   clippy() {
     cargo("clippy", "--release", "--workspace", "--all-targets", ...DENY_WARNINGS);
@@ -53,12 +57,18 @@ export const steps = {
 
   "test-rust": () => run("cargo", ["test", "--release", "--workspace"], withVulkan(nativeEnv())),
   "test-wasm": () => wasmCargo("test", "-p", "keyhole", "--test", "wasm"),
-  "test-browser"(options) {
-    const files = readdirSync(join(root, "tests/browser"))
+  "test-browser": nodeTests("tests/browser"),
+  "test-firefox": nodeTests("tests/firefox"),
+  "test-install": nodeTests("tests/install"),
+};
+
+function nodeTests(folder) {
+  return (options) => {
+    const files = readdirSync(join(root, folder))
       .filter((name) => name.endsWith(".test.mjs"))
-      .map((name) => `tests/browser/${name}`);
+      .map((name) => `${folder}/${name}`);
     // One file at a time: each page already uses every core.
     const flags = ["--test", "--test-concurrency=1", "--test-reporter=spec"];
     run(process.execPath, [...flags, ...options, ...files]);
-  },
-};
+  };
+}

@@ -5,6 +5,7 @@ import { parametersOf } from "./element/address.js";
 import { ATTRIBUTES } from "./element/attributes.js";
 import type { ExplainerElement } from "./element/explainer-element.js";
 import { sampleNames } from "./element/samples.js";
+import { becomeWebApp } from "./web-app.js";
 
 /** Lets the sample's own pictures arrive before the model takes the connection. */
 const PRELOAD_AFTER_MS = 600;
@@ -54,3 +55,5 @@ element.addController({
     preloadSoon();
   },
 });
+
+becomeWebApp();

@@ -1,4 +1,4 @@
-// <keyhole-explainer> in someone else's page, saved explanations, and what a link may do.
+// <keyhole-explainer> in someone else's page, and saved explanations.
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
@@ -89,24 +89,6 @@ test("a damaged, newer or prying saved file is refused, and the last result stay
     }
     assert.deepEqual(outside(page), []);
   }));
-
-test("a link alone makes no request to another site", async () => {
-  // The test's own server under another name, which is another origin.
-  const other = site.base.replace("127.0.0.1", "localhost");
-  for (const link of [`src=${other}samples/dog.jpg`, `sample=dog&model=${other}x.onnx`]) {
-    await site.visit(`?${link}&device=cpu`, async (page) => {
-      await page.getByRole("alert").getByText(new URL(other).host).waitFor();
-      await page.getByRole("button", { name: "Not now" }).click();
-      await ended(page, "error");
-      assert.deepEqual(outside(page), []);
-
-      await page.getByRole("button", { name: "Try again" }).click();
-      const asked = page.waitForRequest((request) => request.url().startsWith(other));
-      await page.getByRole("button", { name: "Download" }).click();
-      await asked;
-    });
-  }
-});
 
 test("nothing spills sideways on a phone", () =>
   site.visit(

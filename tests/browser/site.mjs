@@ -3,46 +3,26 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import { launchBrowser } from "../../scripts/browser.mjs";
-import { root, sha256 } from "../../scripts/shell.mjs";
+import { root } from "../../scripts/shell.mjs";
+import { startServer } from "./server.mjs";
 
-const BASE = "/some/where/";
-const FOLDERS = { "fixtures/": "tests/fixtures/models/", "": "dist/" };
-const TYPES = {
-  ".html": "text/html",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".svg": "image/svg+xml",
-};
 /** Only a hang should reach this. */
 const PATIENCE_MS = 180_000;
 
 export const fixture = (path) => join(root, "tests/fixtures/models", path);
 export const samplePath = (name) => join(root, `www/public/samples/${name}.jpg`);
 
-export async function startSite() {
-  /** Files that a test adds, by their path under the base. */
-  const files = new Map([["blank.html", "<!doctype html><title>Blank</title>"]]);
-  const server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, "http://localhost");
-    const path = pathname.startsWith(BASE) ? pathname.slice(BASE.length) || "index.html" : "none";
-    const [prefix, folder] = Object.entries(FOLDERS).find(([prefix]) => path.startsWith(prefix));
-    const onDisk = join(root, folder, path.slice(prefix.length));
-    const body = files.get(path) ?? (await readFile(onDisk).catch(() => undefined));
-    if (body === undefined) return response.writeHead(404).end();
-    const type = TYPES[extname(path)] ?? "application/octet-stream";
-    const headers = { "content-type": type, "content-length": Buffer.byteLength(body) };
-    response.writeHead(200, { ...headers, etag: `"${sha256(body)}"` }).end(body);
-  });
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const base = `http://127.0.0.1:${server.address().port}${BASE}`;
-  const browser = await launchBrowser();
+/** `hosting` is as for `startServer`. */
+export async function startSite(hosting, launch = launchBrowser) {
+  const server = await startServer(hosting);
+  const { base } = server;
+  const browser = await launch();
 
   return {
-    base,
-    files,
+    ...server,
+    browser,
 
     /** A new visitor's page. `page.requests` lists what it fetched, and `page.faults` what it threw. */
     async open(path = "", options = {}) {
@@ -55,12 +35,12 @@ export async function startSite() {
       page.on("request", (request) => {
         if (request.url().startsWith("http")) page.requests.push(request.url());
       });
-      // Nothing that a test does may leave this server.
+      // Nothing that a test does may leave this machine's test servers.
       await page.route(
-        (url) => !url.href.startsWith(new URL(base).origin),
+        (url) => url.protocol.startsWith("http") && url.hostname !== "127.0.0.1",
         (route) => route.abort(),
       );
-      await page.goto(base + path);
+      await page.goto(new URL(path, base).href);
       return page;
     },
 
@@ -77,8 +57,7 @@ export async function startSite() {
 
     async stop() {
       await browser.close();
-      server.closeAllConnections();
-      server.close();
+      server.stop();
     },
   };
 }

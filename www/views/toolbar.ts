@@ -26,6 +26,11 @@ const DRAWERS: Drawer[] = [
     label: ({ bench }) => wording.model.button(modelName(modelIdInUse(bench))),
     draw: lazy(async () => (await import("./model.js")).modelView),
   },
+  {
+    panel: "embed",
+    label: ({ bench }) => bench.shown?.result && wording.embed.button,
+    draw: lazy(async () => (await import("./embed.js")).embedView),
+  },
 ];
 
 export function toolbarView(view: View): TemplateResult {

@@ -1,0 +1,44 @@
+// Runs Vite over www/, and gives its output without writing it.
+
+import { join } from "node:path";
+import { build, runnerImport } from "vite";
+import { root } from "./shell.mjs";
+
+export const configFile = join(root, "vite.config.ts");
+const LIBRARIES = "libraries.json";
+
+/**
+ * `inputs` names each entry's path in www/. Gives the `files` by path, and the npm `libraries` that
+ * went into them, with their licences.
+ */
+export async function bundle({ inputs, output, ...config }) {
+  const input = Object.fromEntries(
+    Object.entries(inputs).map(([name, path]) => [name, join(root, "www", path)]),
+  );
+  const options = { write: false, license: { fileName: LIBRARIES } };
+  const built = await build({
+    configFile,
+    logLevel: "warn",
+    build: { ...options, rolldownOptions: { input, output } },
+    ...config,
+  });
+  const files = new Map(built.output.map((it) => [it.fileName, it.code ?? it.source]));
+  const libraries = JSON.parse(files.get(LIBRARIES));
+  files.delete(LIBRARIES);
+  return { files, libraries };
+}
+
+/** A module of www/ that the build shares with the browser. */
+export async function sharedModule(path) {
+  return (await runnerImport(join(root, "www", path))).module;
+}
+
+const { POLICY_ID, sitePolicy, singleFilePolicy } = await sharedModule("api/policy.ts");
+
+/** The site's policy or, given the hash of its script, that of a page in one file. */
+export function withPolicy(html, scriptSha256) {
+  const policy = scriptSha256 ? singleFilePolicy(scriptSha256) : sitePolicy();
+  const tag = `<meta id="${POLICY_ID}" http-equiv="Content-Security-Policy" content="${policy}" />`;
+  // It binds only what comes after it.
+  return html.replace(/<meta charset.*?>/, (charset) => `${charset}\n    ${tag}`);
+}

@@ -1,0 +1,110 @@
+// The Embed panel: its snippets are pasted into another site, and its file is opened from the disk.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { assertAccessible } from "./axe.mjs";
+import { downloadBy, press, SAVED, startHosting } from "./hosting.mjs";
+import { ended, give } from "./site.mjs";
+
+const folder = mkdtempSync(join(tmpdir(), "keyhole-"));
+let hosting, site;
+before(async () => {
+  hosting = await startHosting();
+  ({ site } = hosting);
+});
+after(async () => {
+  await hosting.stop();
+  rmSync(folder, { recursive: true });
+});
+
+/** The snippets for a script and for a frame, once `each` has been done with each on screen. */
+async function snippets(page, each = async () => {}) {
+  await press(page, "Embed");
+  const found = [];
+  for (const way of ["Script tag", "iframe"]) {
+    await page.getByRole("radio", { name: way }).check();
+    found.push(await page.getByLabel("HTML to paste").inputValue());
+    await each();
+  }
+  return found;
+}
+
+async function assertBothShow([script, frame], expected) {
+  await hosting.visit(script, async (page) => assert.deepEqual(await ended(page), expected));
+  await hosting.visit(frame, async (page) =>
+    assert.deepEqual(await ended(page.frameLocator("iframe")), expected),
+  );
+}
+
+test("a sample's snippets show the same result on another site", async () => {
+  let expected, found;
+  const link =
+    "?sample=dog&model=fixtures/timm-resnet/&class=2&window=32&stride=32&metrics&metric-steps=4";
+  const copy = async (page) => {
+    expected = await ended(page);
+    found = await snippets(page);
+    await press(page, "Copy");
+    await page.getByText("Copied.").waitFor();
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), found[1]);
+    await assertAccessible(page);
+  };
+  await site.visit(link, copy, { permissions: ["clipboard-read", "clipboard-write"] });
+  assert.deepEqual([expected.target.index, expected.metrics.steps], [2, 4]);
+  await assertBothShow(found, expected);
+});
+
+test("the snippets for the user's own photo come with the file that they name", async () => {
+  let found;
+  await site.visit("?sample=", async (page) => {
+    await give(page, "drop", { name: 'my "bird" #1.keyhole.json', buffer: SAVED });
+    await ended(page);
+    found = await snippets(page, async () => {
+      const download = await downloadBy(page, /^Save my/);
+      hosting.course.files.set(download.suggestedFilename(), readFileSync(await download.path()));
+    });
+  });
+  await assertBothShow(found, JSON.parse(SAVED));
+});
+
+test("several explanations are exported as one small file, which works alone", async () => {
+  const MARKUP = "</title></script><img src=x onerror=alert(1)> $& <!-- explanations -->";
+  const [bird, odd] = [JSON.parse(SAVED), JSON.parse(SAVED)];
+  odd.target.label = MARKUP;
+  const file = join(folder, "handout.html");
+  await site.visit("", async (page) => {
+    await ended(page);
+    await press(page, "Embed");
+    await press(page, "Add this one");
+    await give(page, "drop", { name: "private-name.keyhole.json", buffer: JSON.stringify(odd) });
+    await page.getByRole("heading", { name: "onerror" }).first().waitFor();
+    await press(page, "Add this one");
+    await page.getByLabel("Title", { exact: true }).fill(MARKUP);
+    await page.getByLabel("Heading 1").fill("A lorikeet");
+    await assertAccessible(page);
+    await (await downloadBy(page, "Save a page with 2 explanations")).saveAs(file);
+  });
+  assert.ok(statSync(file).size < 1e6);
+  assert.ok(!readFileSync(file, "utf8").includes("private-name"));
+
+  const read = async (page) => {
+    const [first, second] = [0, 1].map((i) => page.locator("keyhole-explainer[state=done]").nth(i));
+    await second.waitFor();
+    assert.deepEqual(await first.evaluate((it) => it.explanation), bird);
+    assert.deepEqual(await second.evaluate((it) => it.explanation), odd);
+    assert.equal(await page.title(), MARKUP);
+    assert.deepEqual(await page.locator("main > h2").allInnerTexts(), [
+      "A lorikeet",
+      `Why “${MARKUP}”?`,
+    ]);
+
+    // QUIZ
+    await first.locator(".classes").getByRole("radio").nth(1).click();
+    await page.getByRole("alert").getByText("would need the model").waitFor();
+    assert.deepEqual([page.requests, page.workers()], [[], []]);
+  };
+  await site.visit(pathToFileURL(file).href, read, { offline: true });
+});

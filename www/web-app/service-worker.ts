@@ -1,0 +1,98 @@
+// Keeps one release of the site for use offline. Files are stored under their checksums and checked
+// when they are read, so a page never gets a damaged file, or one from another release. Nothing that
+// is not in the release is ever stored or answered, so no image of the user's passes through here.
+
+import { MODEL_CACHE, storageKey } from "../api/model-store.js";
+
+declare const self: ServiceWorkerGlobalScope;
+/** The SHA-256 of each file, by its path. The build writes it in. */
+declare const RELEASE: Record<string, string>;
+
+const { scope } = self.registration;
+const SITE_CACHE = `keyhole-site ${scope}`;
+
+const files = Object.entries(RELEASE).map(([path, sha256]) => {
+  const url = new URL(path, scope).href;
+  // The page reads a model from storage by itself.
+  const cacheName = path.startsWith("models/") ? MODEL_CACHE : SITE_CACHE;
+  return { url, sha256, cacheName, key: storageKey(url, sha256) };
+});
+type SiteFile = (typeof files)[number];
+
+// A release that cannot be had whole is not installed, and the one before it carries on.
+self.addEventListener("install", (event) => event.waitUntil(storeAll()));
+self.addEventListener("activate", (event) => event.waitUntil(takeOver()));
+self.addEventListener("message", () => self.skipWaiting());
+self.addEventListener("fetch", (event) => {
+  const { request } = event;
+  const url = request.url.replace(/[?#].*/, "").replace(/\/$/, "/index.html");
+  const file = files.find((it) => it.url === url && it.cacheName === SITE_CACHE);
+  if (!file || request.method !== "GET") return;
+  event.respondWith(request.mode === "navigate" ? openPage(file) : obtain(file));
+});
+
+async function storeAll(): Promise<void> {
+  for (const file of files) {
+    const cache = await caches.open(file.cacheName);
+    if (!(await stored(file))) await cache.put(file.key, await download(file));
+  }
+}
+
+async function takeOver(): Promise<void> {
+  const cache = await caches.open(SITE_CACHE);
+  const isStale = ({ url }: Request) => !files.some(({ key }) => key === url);
+  await Promise.all((await cache.keys()).filter(isStale).map((stale) => cache.delete(stale)));
+  await self.clients.claim();
+}
+
+/** A newer release takes over here, unless another tab is still using this one. */
+async function openPage(file: SiteFile): Promise<Response> {
+  const { waiting } = self.registration;
+  if (waiting && (await self.clients.matchAll()).length <= 1) {
+    waiting.postMessage("take over");
+    return reloading();
+  }
+  const page = await stored(file);
+  if (page) return page;
+  // Storage has been cleared. The page will come from the network, and install itself again.
+  await self.registration.unregister();
+  return reloading();
+}
+
+function reloading(): Response {
+  return new Response("", { headers: { refresh: "0" } });
+}
+
+async function obtain(file: SiteFile): Promise<Response> {
+  const kept = await stored(file);
+  if (kept) return kept;
+  const response = await download(file);
+  const keep = (cache: Cache) => cache.put(file.key, response.clone());
+  await caches
+    .open(file.cacheName)
+    .then(keep)
+    .catch(() => undefined);
+  return response;
+}
+
+function stored(file: SiteFile): Promise<Response | undefined> {
+  return caches
+    .match(file.key, { cacheName: file.cacheName })
+    .then((response) => response && verified(response, file))
+    .catch(() => undefined);
+}
+
+async function download(file: SiteFile): Promise<Response> {
+  const get = async (cache: RequestCache) =>
+    verified(await fetch(file.url, { cache, priority: "low" }), file);
+  // The browser has often just fetched it for the page, but may also hold an older release's.
+  return get("force-cache").catch(() => get("reload"));
+}
+
+async function verified(response: Response, { url, sha256 }: SiteFile): Promise<Response> {
+  const bytes = await response.arrayBuffer();
+  const digest = [...new Uint8Array(await crypto.subtle.digest("SHA-256", bytes))];
+  const found = digest.map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  if (found !== sha256) throw new Error(`${url} is not this release's.`);
+  return new Response(bytes, { headers: response.headers });
+}
