@@ -3,6 +3,7 @@
 
 mod maps;
 mod pretrained;
+mod study;
 mod usage;
 
 use std::path::{Path, PathBuf};

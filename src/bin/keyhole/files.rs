@@ -17,7 +17,7 @@ pub fn read_explanation(path: &Path) -> Result<Explanation> {
     Ok(Explanation::from_json(&String::from_utf8_lossy(&read(path)?))?)
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub fn read(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |cause| format!("This file cannot be read: {cause}.");
     Picture::check_file_size(path.metadata().map_err(unreadable)?.len())?;
     Ok(fs::read(path).map_err(unreadable)?)

@@ -10,6 +10,7 @@ mod model;
 mod output;
 mod refine;
 mod runner;
+mod study;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ enum Command {
     Refine(refine::RefineArgs),
     /// Averages saved heatmaps of one image into one, without the model
     Compose(compose::ComposeArgs),
+    /// Computes the papers' tables and curves for a folder of images
+    Study(study::StudyArgs),
     /// Prints what a model is and how it is fed, as JSON
     Describe(model::ModelArgs),
     /// Counts how many of your own predictions come out the same here, and looks for preprocessing that does better
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Explain(args) => explain::explain(&args),
         Command::Refine(args) => refine::refine(&args),
         Command::Compose(args) => compose::compose(&args).map(|()| ExitCode::SUCCESS),
+        Command::Study(args) => study::study(&args),
         Command::Check(args) => check::check(&args).map(|()| ExitCode::SUCCESS),
         Command::Describe(args) => model::describe(&args).map(|()| ExitCode::SUCCESS),
     };

@@ -3,8 +3,8 @@
 use std::io::{Write, stdout};
 use std::path::Path;
 
-use keyhole_explain::report::{Explanation, Format, Metrics};
-use keyhole_explain::{Error, Method, Settings, name_of};
+use keyhole_explain::report::{BaselineCheck, Explanation, Flip, Format, Metrics, Root, Sag};
+use keyhole_explain::{Error, Method, Minimality, Settings, name_of};
 
 use crate::{Result, files};
 
@@ -81,13 +81,41 @@ fn summarise(explanation: &Explanation, path: &Path) -> Result<()> {
             name_of(baseline)
         )?;
     }
-    for root in explanation.sag.iter().flat_map(|sag| &sag.nodes).filter(|node| node.root) {
-        writeln!(out, "  root {:?}: {:.1}%", root.patches, 100.0 * root.probability)?;
+    for line in explanation.sag.iter().flat_map(root_lines) {
+        writeln!(out, "  {line}")?;
+    }
+    if let Some(Flip { hidden, from, to, smallest, .. }) = &explanation.flip {
+        writeln!(
+            out,
+            "  hiding {hidden:?} makes it {}, {:.1}%, with {} at {:.1}%{}",
+            to.label,
+            100.0 * to.probability,
+            from.label,
+            100.0 * from.probability,
+            if *smallest { "; no fewer patches do" } else { "" }
+        )?;
     }
     for statement in &explanation.statements {
         writeln!(out, "  {}", statement.message)?;
     }
     Ok(())
+}
+
+/// Each root shown with what was checked of it, and then their formula.
+fn root_lines(sag: &Sag) -> impl Iterator<Item = String> {
+    let is_shown = |root: &&Root| sag.nodes.iter().any(|node| node.patches == root.patches);
+    let lines = sag.roots.iter().filter(is_shown).map(|root| {
+        let mut line = format!("root {:?}: {:.1}%", root.patches, 100.0 * root.probability);
+        if root.minimality == Minimality::Full {
+            line += "; no subset suffices";
+        }
+        for BaselineCheck { baseline, probability, holds } in &root.baselines {
+            let verdict = if *holds { "holds" } else { "fails" };
+            line += &format!("; {verdict} on {} ({:.1}%)", name_of(baseline), 100.0 * probability);
+        }
+        line
+    });
+    lines.chain(Some(sag.formula.clone()).filter(|formula| !formula.is_empty()))
 }
 
 /// Says which of the settings given, by their names in JSON, make no difference to `subject`.

@@ -15,7 +15,7 @@ use crate::{Result, files};
 #[derive(clap::Args)]
 pub struct RunArgs {
     #[command(flatten)]
-    model: ModelArgs,
+    pub model: ModelArgs,
     /// Where the model runs
     #[arg(long, value_enum, default_value_t)]
     device: DeviceChoice,
@@ -29,7 +29,10 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(args: &RunArgs) -> Result<Self> {
-        let Model { description, graph } = args.model.load()?;
+        Self::with_model(args.model.load()?, args)
+    }
+
+    pub fn with_model(Model { description, graph }: Model, args: &RunArgs) -> Result<Self> {
         let Description { id, labels, preprocessing, .. } = description;
         let device = block_on(Device::open(args.device))?;
         let spare = (device.info().kind == DeviceKind::Gpu).then(|| graph.clone());

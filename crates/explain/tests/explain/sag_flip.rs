@@ -55,7 +55,7 @@ fn a_flip_leads_to_any_other_class_unless_one_is_named() {
 #[test]
 fn a_flip_can_be_asked_for_later_and_is_kept() {
     let fake = contest();
-    for settings in [Settings { flip: true, ..sag(Search::Auto) }] {
+    for settings in [flipping(), Settings { flip: true, ..sag(Search::Auto) }] {
         let plain = fake.explain(&Settings { flip: false, ..settings.clone() });
         let later = refine(&fake, &plain, Refinement::Flip).unwrap();
         assert_eq!(later, fake.explain(&settings));

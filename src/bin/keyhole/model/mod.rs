@@ -7,7 +7,9 @@ use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 
 use keyhole_explain::picture::{ChannelOrder, Fit, Interpolation, ValueRange};
-use keyhole_model::{Error, Model, ModelOptions, PreprocessingEdits, Source, parse_labels};
+use keyhole_model::{
+    Error, Model, ModelFile, ModelOptions, PreprocessingEdits, Source, parse_labels,
+};
 
 use fetch::fetch;
 pub use fetch::read;
@@ -58,6 +60,11 @@ pub struct ModelArgs {
 impl ModelArgs {
     /// Fetches and reads the model. What had to be assumed goes to standard error.
     pub fn load(&self) -> Result<Model> {
+        self.load_noting(|_| {})
+    }
+
+    /// The last files that `note` is shown are those that the model was read from.
+    pub fn load_noting(&self, mut note: impl FnMut(&[ModelFile])) -> Result<Model> {
         let (typed, others) =
             self.model.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
         let source = match Path::new(typed) {
@@ -74,6 +81,7 @@ impl ModelArgs {
                 files.retain(|other| other.name != file.name);
                 files.push(file);
             }
+            note(&files);
             match Model::load(&source.id, files, &options) {
                 // Only the ONNX file itself knows what its side files are called.
                 Err(Error::MissingFile(name)) if is_new_file(&beside(typed, &name), &paths) => {

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::diversity::excess;
 use super::surrogate::{Surrogate, surroundings};
 use super::table::Table;
+use crate::methods::random;
 use crate::probe::PatchSet;
 
 /// How many of the best sets are varied, and how many variations are ranked per set proposed.
@@ -53,9 +54,8 @@ pub(super) fn margin(table: &Table, set: PatchSet) -> f32 {
 
 impl Proposer {
     pub fn new(table: &Table, seed: u32) -> Self {
-        let mut random = ChaCha8Rng::seed_from_u64(seed.into());
         // Searching further must not repeat the earlier draws.
-        random.set_stream(table.sets().len() as u64);
+        let random = random(seed, table.sets().len() as u64);
         let surrogate = Surrogate::new(table.allowed.grid);
         Self { examples: Vec::new(), sets_read: 0, surrogate, random }
     }

@@ -2,11 +2,11 @@
 //!
 //! The sets come from those that the search scored, so a bank of questions costs no pass.
 
+use rand::RngExt;
 use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 use super::table::Table;
+use crate::methods::random;
 use crate::probe::PatchSet;
 use crate::report::Question;
 
@@ -25,7 +25,7 @@ pub(super) fn fill(
     seed: u32,
 ) {
     questions.retain(|&pair| is_open(pair, shown));
-    let mut random = ChaCha8Rng::seed_from_u64(seed.into());
+    let mut random = random(seed, 0);
     let mut sets = table.sets().to_vec();
     sets.retain(|&set| table.permits(set) && !can_be_node(set, shown));
     sets.shuffle(&mut random);

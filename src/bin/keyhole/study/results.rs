@@ -1,0 +1,123 @@
+//! All the records of one study, and the files that are made from them.
+
+use std::path::Path;
+
+use keyhole_explain::Settings;
+use keyhole_model::Description;
+use serde_json::{Value, json};
+
+use super::part::Part;
+use super::record::Record;
+use super::sample::Sample;
+use super::{figures, tables};
+use crate::{Result, files};
+
+pub struct Results {
+    pub model: Description,
+    /// The settings that the parts start from.
+    pub shared: Settings,
+    pub parts: Vec<Part>,
+    pub images: Vec<Image>,
+}
+
+pub struct Image {
+    /// Its path within the folder.
+    pub name: String,
+    /// One for each part.
+    pub records: Vec<Option<Record>>,
+    pub failure: Option<String>,
+}
+
+/// One part, on the images that it has been measured on.
+pub struct Column<'a> {
+    pub part: &'a Part,
+    /// One for each image.
+    pub records: Vec<Option<&'a Record>>,
+}
+
+impl Image {
+    pub fn new(name: &Path, parts: usize) -> Self {
+        let records = (0..parts).map(|_| None).collect();
+        Self { name: name.display().to_string(), records, failure: None }
+    }
+
+    pub fn missing(&self) -> usize {
+        self.records.iter().filter(|record| record.is_none()).count()
+    }
+}
+
+impl Results {
+    /// Only of the parts that have a record.
+    pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
+        let columns = self.parts.iter().enumerate().map(|(index, part)| Column {
+            part,
+            records: self.images.iter().map(|image| image.records[index].as_ref()).collect(),
+        });
+        columns.filter(|column| column.count() > 0)
+    }
+
+    /// The columns of each part that was also run on another baseline: the study's own, and the other.
+    pub fn baseline_pairs(&self) -> impl Iterator<Item = [Column<'_>; 2]> {
+        let is_usual = |column: &Column| column.part.settings.baseline == self.shared.baseline;
+        self.columns().filter(move |other| !is_usual(other)).filter_map(move |other| {
+            let usual =
+                self.columns().find(|it| is_usual(it) && it.part.name == other.part.name)?;
+            Some([usual, other])
+        })
+    }
+
+    pub fn patches(&self) -> usize {
+        usize::from(self.shared.grid).pow(2)
+    }
+
+    /// Always writes every file, so that none is left from a study with other settings.
+    pub fn write(&self, out: &Path) -> Result<()> {
+        let settings = |part: &Part| (part.full_name(), part.deciding_settings());
+        let about = json!({
+            "model": self.model.id,
+            "preprocessing": self.model.preprocessing,
+            "parts": self.parts.iter().map(settings).collect::<Value>(),
+        });
+        let outputs = tables::all(self).into_iter().chain(figures::all(self));
+        for (name, text) in outputs.chain([("study.json", format!("{about:#}\n"))]) {
+            files::write(&out.join(name), text.as_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+impl Column<'_> {
+    pub fn count(&self) -> usize {
+        self.records.iter().flatten().count()
+    }
+
+    /// Of the records that have this value.
+    pub fn sample(&self, value: impl Fn(&Record) -> Option<f64>) -> Sample {
+        self.records.iter().flatten().filter_map(|record| value(record)).collect()
+    }
+
+    /// Its mean is the share of the records of which this is true.
+    pub fn share(&self, test: impl Fn(&Record) -> bool) -> Sample {
+        self.sample(|record| Some(test(record).into()))
+    }
+
+    /// The share of the images that this many patches explain, or fewer.
+    pub fn explained_by(&self, patches: usize) -> Sample {
+        self.share(|record| record.patches.is_some_and(|needed| needed <= patches))
+    }
+
+    /// For each step of the metrics, the share of the pixels and the probabilities for deletion and
+    /// insertion. Empty for a search.
+    pub fn curves(&self) -> Vec<(f64, [Sample; 2])> {
+        let first = self.records.iter().flatten().find_map(|record| record.metrics.as_ref());
+        let Some(steps) = first.map(|metrics| metrics.steps) else { return Vec::new() };
+        let point = |step: usize| {
+            let deletion =
+                |it: &Record| Some((*it.metrics.as_ref()?.deletion_curve.get(step)?).into());
+            let insertion =
+                |it: &Record| Some((*it.metrics.as_ref()?.insertion_curve.get(step)?).into());
+            (step as f64 / steps as f64, [self.sample(deletion), self.sample(insertion)])
+        };
+        (0..=steps).map(point).collect()
+    }
+}
