@@ -1,7 +1,7 @@
 // The module's entry. Importing it also defines <keyhole-explainer>.
 
+import "./element/define.js";
 import type { KeyholeEventMap } from "./element/events.js";
-import { ExplainerElement } from "./element/explainer-element.js";
 import type { Explanation } from "./wasm/keyhole.js";
 
 export { type ErrorKind, KeyholeError } from "./api/errors.js";
@@ -52,8 +52,4 @@ declare global {
   interface HTMLElementTagNameMap {
     "keyhole-explainer": KeyholeExplainerElement;
   }
-}
-
-if (!customElements.get("keyhole-explainer")) {
-  customElements.define("keyhole-explainer", ExplainerElement);
 }

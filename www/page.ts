@@ -1,6 +1,6 @@
 // The page is the element. The address gives it its attributes, and follows what the visitor chooses.
 
-import "./keyhole.js";
+import "./element/define.js";
 import { parametersOf } from "./element/address.js";
 import { ATTRIBUTES } from "./element/attributes.js";
 import type { ExplainerElement } from "./element/explainer-element.js";

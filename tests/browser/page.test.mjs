@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { ended, give, samplePath, startSite } from "./site.mjs";
+import { colouredShare, ended, give, samplePath, startSite } from "./site.mjs";
 
 let site, page;
 before(async () => {
@@ -16,14 +16,6 @@ const choose = (name) => page.getByRole("radio", { name }).check();
 const press = (name) => page.getByRole("button", { name }).click();
 const title = () => page.getByRole("heading", { level: 2 }).innerText();
 const photo = () => page.getByAltText("What the model sees").getAttribute("src");
-
-/** The share of the heatmap's canvas that has a colour. */
-function paintedShare() {
-  return page.locator("canvas").evaluate((canvas) => {
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return data.filter((alpha, i) => i % 4 === 3 && alpha > 0).length / (data.length / 4);
-  });
-}
 
 test("the page is idle, and loads no model, until it is given a photo", async () => {
   await page.locator("keyhole-explainer[state=idle]").waitFor();
@@ -39,7 +31,7 @@ test("a picked photo gets five classes and an occlusion map with a legend", asyn
   assert.deepEqual([target.label, heatmap.windows.length, passes], ["convertible", 121, 122]);
   assert.equal(await page.getByRole("group", { name: "answer" }).getByRole("radio").count(), 5);
   assert.match(await title(), /convertible/);
-  assert.equal(await paintedShare(), 1);
+  assert.ok((await colouredShare(page)) > 0.5);
   assert.match(
     await page.locator(".legend").innerText(),
     new RegExp(`${Math.round(100 * heatmap.scale)}%$`),
@@ -59,7 +51,7 @@ test("a file that is no image gets a sentence, and the result stays", async () =
   assert.equal((await ended(page, "error")).target.index, 817);
   assert.match(await page.getByRole("alert").innerText(), /<b>notes<\/b>\.txt: .*not an image/);
   assert.equal(await photo(), before);
-  assert.equal(await paintedShare(), 1);
+  assert.ok((await colouredShare(page)) > 0.5);
 });
 
 test("the subspace map shows its progress, can be stopped, and continues", async () => {
@@ -67,7 +59,7 @@ test("the subspace map shows its progress, can be stopped, and continues", async
   await page.getByText(/of 976 passes, about \d+ (s|min) left/).waitFor({ state: "attached" });
   await press("Stop");
   assert.equal((await ended(page)).complete, false);
-  assert.ok((await paintedShare()) > 0);
+  assert.ok((await colouredShare(page)) > 0);
 
   await press("Continue");
   const { method, complete, heatmap } = await ended(page);

@@ -14,6 +14,8 @@ const PATIENCE_MS = 180_000;
 export const fixture = (path) => join(root, "tests/fixtures/models", path);
 export const samplePath = (name) => join(root, `www/public/samples/${name}.jpg`);
 
+export const isEngineFile = (url) => /\.wasm$|\/(models|fixtures)\//.test(url);
+
 /** `hosting` is as for `startServer`. */
 export async function startSite(hosting, launch = launchBrowser) {
   const server = await startServer(hosting);
@@ -89,6 +91,17 @@ export async function give(page, how, ...files) {
     },
     [how, contents],
   );
+}
+
+/** The share of the heatmap's pixels that are not grey. */
+export function colouredShare(page) {
+  return page.locator(".heatmap canvas").evaluate((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const coloured = data.filter(
+      (red, i) => i % 4 === 0 && Math.abs(red - data[i + 1]) + Math.abs(red - data[i + 2]) > 2,
+    );
+    return coloured.length / (data.length / 4);
+  });
 }
 
 export function assertClose(found, expected, tolerance, what) {

@@ -1,10 +1,10 @@
 // What the user's choices mean for the request.
 
-import type { Settings } from "../wasm/keyhole.js";
+import type { Method, Settings } from "../wasm/keyhole.js";
 import type { ImageSource } from "./image-source.js";
 import { ModelChecks } from "./model-checks.js";
 import type { ModelRequest } from "./model-slot.js";
-import { withEdits, withImage, withModel } from "./request.js";
+import { withEdits, withImage, withMethod, withModel } from "./request.js";
 import type { Workbench } from "./workbench.js";
 
 /** Why the file chooser was opened. A drop has no purpose, and is judged by its names. */
@@ -16,7 +16,14 @@ const LABELS = /(label|class|synset|config).*\.(txt|json)$/i;
 const CSV = /\.csv$/i;
 
 export function chooseSettings(bench: Workbench, settings: Settings): void {
-  bench.ask({ settings: { ...bench.request.settings, ...settings } });
+  // Picking the rival itself ends the contrast.
+  const rival = bench.shown?.result?.against;
+  const ending = rival && settings.class === rival.index ? { against: undefined } : {};
+  bench.ask({ settings: { ...bench.request.settings, ...ending, ...settings } });
+}
+
+export function chooseMethod(bench: Workbench, method: Method): void {
+  bench.ask({ settings: withMethod(bench.request.settings, method) });
 }
 
 export function chooseImage(bench: Workbench, image: ImageSource): void {

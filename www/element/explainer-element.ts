@@ -21,6 +21,8 @@ const ACCEPTED: Record<Purpose, string> = {
   predictions: "image/*,.csv",
 };
 
+const TWO_COLUMNS_PX = 704;
+
 export class ExplainerElement extends LitElement {
   static override styles = unsafeCSS(withOwnRem(styles));
 
@@ -68,6 +70,7 @@ export class ExplainerElement extends LitElement {
     this.setAttribute("state", this.state);
     this.#connection = new AbortController();
     this.#listenForFiles(this.#connection.signal);
+    this.#watchWidth(this.#connection.signal);
     keepOwnKeys(this, this.#connection.signal);
     wordingEvents.addEventListener("change", this.#reword, { signal: this.#connection.signal });
     if (this.#wasInterrupted) this.#bench.ask({});
@@ -115,6 +118,18 @@ export class ExplainerElement extends LitElement {
   #setLocal(changes: Partial<Local>): void {
     this.#local = { ...this.#local, ...changes };
     this.requestUpdate();
+  }
+
+  /** The panels change their order with the width, which CSS could do for the eye but not for Tab. */
+  #watchWidth(signal: AbortSignal): void {
+    const observer = new ResizeObserver(() => {
+      const isNarrow = this.clientWidth < TWO_COLUMNS_PX;
+      // A frame later, since redrawing changes the height that is being observed.
+      if (isNarrow !== !!this.#local.isNarrow)
+        requestAnimationFrame(() => this.#setLocal({ isNarrow }));
+    });
+    observer.observe(this);
+    signal.addEventListener("abort", () => observer.disconnect());
   }
 
   #pickFiles(purpose: Purpose): void {

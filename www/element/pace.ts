@@ -6,7 +6,7 @@ import type { Activity } from "./activity.js";
 import type { Workbench } from "./workbench.js";
 
 /** A job that is over sooner than this may only have repeated scores that were already known. */
-const TELLING_SECONDS = 0.25;
+export const TELLING_SECONDS = 0.25;
 
 export class Pace {
   readonly #bench: Workbench;

@@ -1,8 +1,11 @@
 // What the user has asked to see.
 
-import type { Fit, Settings } from "../wasm/keyhole.js";
+import type { Fit, Method, Settings } from "../wasm/keyhole.js";
 import type { ImageSource } from "./image-source.js";
 import type { ModelRequest } from "./model-slot.js";
+
+/** What a composition starts from: two maps that are quick, and made in unlike ways. */
+const FIRST_COMPOSITION: Method[] = ["occlusion", "gradcam"];
 
 export interface Request {
   image?: ImageSource;
@@ -35,7 +38,7 @@ export function isSet(value: unknown): boolean {
 
 /** The class and the marked patches belong to one photo. */
 export function withoutPicture(settings: Settings): Settings {
-  return { ...settings, class: undefined, require: [], forbid: [] };
+  return { ...settings, class: undefined, against: undefined, require: [], forbid: [] };
 }
 
 export function withImage(request: Request, image: ImageSource): Request {
@@ -44,10 +47,21 @@ export function withImage(request: Request, image: ImageSource): Request {
   return { ...request, image, settings, ...unset };
 }
 
+export function takesClass(method: Method | undefined): boolean {
+  return method !== "subspace" && method !== "feature-occlusion";
+}
+
+/** A count such as `steps` means something else to each method, so it is not carried over. */
+export function withMethod(settings: Settings, method: Method): Settings {
+  const { masks, cells, steps, iterations, placement, compose, ...kept } = settings;
+  return { ...kept, method, ...(method === "composition" && { compose: FIRST_COMPOSITION }) };
+}
+
 /** Another model has other classes, and perhaps another size. */
 export function withModel(request: Request, source: ModelRequest["model"]): Request {
   const { device, workers } = request.model;
-  const settings = { ...request.settings, class: undefined, window: undefined, stride: undefined };
+  const unset = { class: undefined, against: undefined, window: undefined, stride: undefined };
+  const settings = { ...request.settings, ...unset };
   return { ...request, model: { model: source, device, workers }, savedModel: undefined, settings };
 }
 

@@ -3,12 +3,17 @@
 
 import { askFirst } from "../api/download.js";
 import { abortable } from "../api/errors.js";
-import { createExplainer, type Explainer, type ExplainerOptions } from "../api/explainer.js";
+import type { Explainer, ExplainerOptions } from "../api/explainer.js";
 import { catalogue } from "../api/model-files.js";
 
 type Source = Pick<ExplainerOptions, "model" | "device" | "workers" | "architecture">;
 type Size = Pick<NonNullable<ExplainerOptions["preprocessing"]>, "width" | "height">;
 type Borrower = ExplainerOptions & { signal: AbortSignal };
+
+/** Its code is fetched only now, since a saved explanation has no use for it. */
+async function createExplainer(options: ExplainerOptions): Promise<Explainer> {
+  return (await import("../api/explainer.js")).createExplainer(options);
+}
 
 const shared = new Set<SharedModel>();
 const lenders = new WeakMap<Explainer, SharedModel>();

@@ -1,9 +1,13 @@
-// Where the model runs and why, and what had to be assumed about it.
+// What the model can know, what had to be assumed about it, and where it runs and why.
 
 import { html, nothing, type TemplateResult } from "lit";
+import { catalogue } from "../api/model-files.js";
+import { hasEngine } from "../api/site-files.js";
 import type { Workbench } from "../element/workbench.js";
 import { wording } from "../wording/index.js";
 import type { View } from "./view.js";
+
+const IMAGENET = { classes: 1000, first: "tench" };
 
 /** The model that the screen is about, or else the one that will be loaded. */
 export function modelIdInUse({ explainer, shown, request }: Workbench): string | undefined {
@@ -11,16 +15,31 @@ export function modelIdInUse({ explainer, shown, request }: Workbench): string |
   return shown?.modelId ?? explainer?.model.id ?? asked;
 }
 
+function explainerInUse(bench: Workbench): Workbench["explainer"] {
+  return bench.explainer?.model.id === modelIdInUse(bench) ? bench.explainer : undefined;
+}
+
+export function knowledgeView({ bench }: View): TemplateResult | typeof nothing {
+  if (!bench.shown) return nothing;
+  const labels = explainerInUse(bench)?.model.labels;
+  const isImageNet = labels
+    ? labels.length === IMAGENET.classes && labels[0]?.startsWith(IMAGENET.first)
+    : catalogue.some(({ id }) => id === modelIdInUse(bench));
+  const text = isImageNet ? wording.knowledge.imageNet : wording.knowledge.classes(labels?.length);
+  return html`<p class="knowledge note">${text}</p>`;
+}
+
 export function deviceView({ bench }: View): TemplateResult | typeof nothing {
   const words = wording.model;
-  const { explainer, request } = bench;
-  if (!explainer || explainer.model.id !== modelIdInUse(bench)) {
-    return request.savedModel ? html`<p class="device note">${words.saved}</p>` : nothing;
+  const explainer = explainerInUse(bench);
+  if (!explainer) {
+    return bench.shown && hasEngine ? html`<p class="device note">${words.saved}</p>` : nothing;
   }
   const { kind, name, workers, reason } = explainer.device;
+  const where = kind === "gpu" ? words.gpu(name) : words.cpu(workers);
   return html`
     <div class="device note">
-      <p>${kind === "gpu" ? words.gpu(name) : `${words.cpu(workers)} ${reason ?? words.cpuChosen}`}</p>
+      <p aria-live="polite">${where} ${reason ?? (kind === "cpu" ? words.cpuChosen : "")}</p>
       ${explainer.model.notes.map((note) => html`<p class="assumed">${note}</p>`)}
     </div>
   `;

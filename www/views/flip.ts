@@ -7,6 +7,7 @@ import { refineButton } from "./checks.js";
 import { firstName, percent } from "./format.js";
 import { hiddenPicture } from "./patch-pictures.js";
 import { allBut, outline } from "./patches.js";
+import { statementText } from "./title.js";
 import type { View } from "./view.js";
 import { WhatIf } from "./what-if-state.js";
 
@@ -14,7 +15,7 @@ export function flipView(view: View, result: Explanation): TemplateResult {
   const words = wording.flip;
   const { flip, statements } = result;
   const none = statements.find(({ kind }) => kind === "no-flip");
-  const sentence = flip ? finding(flip) : (none?.message ?? words.invitation);
+  const sentence = flip ? finding(flip) : none ? statementText(none) : words.invitation;
   return html`<div class="flip">
     ${flip ? pictureView(view, result, flip) : nothing}
     <div>

@@ -24,6 +24,13 @@ export function decimal(value: number): string {
   return value.toFixed(value < 0.1 || value > 0.99 ? 3 : 2);
 }
 
+/** Two digits of a number of any size or sign. */
+export function significant(value: number): string {
+  const isTiny = value !== 0 && Math.abs(value) < 1e-3;
+  const text = isTiny ? value.toExponential(1) : String(Number(value.toPrecision(2)));
+  return text.replaceAll("-", "−");
+}
+
 export function megabytes(bytes: number): string {
   return `${(bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0)} MB`;
 }

@@ -1,13 +1,15 @@
-// Where each panel goes: the photo and its classes on one side, and what was found on the other.
+// Where each panel goes. With room, the photo and its classes stand beside what was found. Without,
+// the photo follows it, so that a phone's first screen has the result on it.
 
 import { html, nothing, type TemplateResult } from "lit";
+import { answerView } from "./answer.js";
 import { classesView } from "./classes.js";
-import { deviceView } from "./device.js";
+import { deviceView, knowledgeView } from "./device.js";
 import { examplesView } from "./examples.js";
 import { hidesExplanation, lessonFolds, quizView } from "./lessons.js";
 import { methodsView } from "./methods.js";
 import { photoView } from "./photo.js";
-import { resultView } from "./result.js";
+import { compareFold, metricsFold, resultView } from "./result.js";
 import { sourcesView } from "./sources.js";
 import { noticeView } from "./status.js";
 import { toolbarView } from "./toolbar.js";
@@ -16,27 +18,33 @@ import type { Panel, View } from "./view.js";
 export function layoutView(view: View): TemplateResult {
   const panel = (name: Panel, draw: (view: View) => unknown) =>
     view.shows(name) ? draw(view) : nothing;
-  const explanation = () => html`
-    ${panel("result", resultView)}
-    <div class="folds">
-      ${lessonFolds(view)}
-    </div>
-  `;
+  const ifExplained = (draw: () => unknown) => (hidesExplanation(view) ? nothing : draw());
+  const { isNarrow } = view.local;
+  const subject = html`<div class="subject">
+    ${panel("photo", photoView)}
+    ${panel("classes", classesView)}
+    ${panel("classes", knowledgeView)}
+    ${panel("device", deviceView)}
+  </div>`;
+  const folds = () => html`<div class="folds">
+    ${panel("metrics", metricsFold)}
+    ${lessonFolds(view)}
+    ${panel("compare", compareFold)}
+  </div>`;
   return html`
     ${sourcesView(view)}
     ${noticeView(view.bench)}
-    <div class="workspace">
-      <div class="subject">
-        ${panel("photo", photoView)}
-        ${panel("classes", classesView)}
-        ${panel("device", deviceView)}
-      </div>
+    <div class="workspace ${isNarrow ? "narrow" : ""}">
+      ${isNarrow ? nothing : subject}
       <div class="findings">
+        ${isNarrow ? panel("classes", answerView) : nothing}
         ${panel("methods", methodsView)}
         ${toolbarView(view)}
         ${panel("samples", examplesView)}
         ${panel("quiz", quizView)}
-        ${hidesExplanation(view) ? nothing : explanation()}
+        ${ifExplained(() => panel("result", resultView))}
+        ${isNarrow ? subject : nothing}
+        ${ifExplained(folds)}
       </div>
     </div>
   `;

@@ -1,26 +1,44 @@
-// The choice of method, each put as the question that it answers.
+// The choice of method, each put as the question that it answers. Three are in sight.
 
 import { html, type TemplateResult } from "lit";
-import { chooseSettings } from "../element/actions.js";
+import { live } from "lit/directives/live.js";
+import { chooseMethod } from "../element/actions.js";
 import type { Method } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { radio } from "./fields.js";
 import type { View } from "./view.js";
 
-const METHODS = ["occlusion", "subspace", "sag"] as const satisfies Method[];
-type Offered = (typeof METHODS)[number];
+const words = wording.methods;
+const IN_SIGHT: Method[] = ["sag", "occlusion", "subspace"];
+
+export const METHODS = Object.keys(words.each) as Method[];
+/** Those that make one heatmap by themselves. */
+export const MAP_METHODS = METHODS.filter((method) => method !== "sag" && method !== "composition");
 
 export function methodsView({ bench }: View): TemplateResult {
   const { method: chosen = "occlusion" } = bench.request.settings;
-  const tab = (method: Offered) => html`
-    <label>
-      ${radio("method", method === chosen, () => chooseSettings(bench, { method }))}
-      <strong>${wording.methods[method].name}</strong>
-      <span class="note">${wording.methods[method].question}</span>
-    </label>
-  `;
+  const others = METHODS.filter((method) => !IN_SIGHT.includes(method));
+  const other = others.includes(chosen) ? words.each[chosen] : undefined;
+  const caption = ({ name, question }: { name: string; question: string }) =>
+    html`<strong>${name}</strong> <span class="note">${question}</span>`;
+  const tab = (method: Method) => html`<label>
+    ${radio("method", method === chosen, () => chooseMethod(bench, method))}
+    ${caption(words.each[method])}
+  </label>`;
+  const option = (method: Method) =>
+    html`<option value=${method} .selected=${live(method === chosen)}>${words.each[method].name}</option>`;
+  const chooseOther = (event: Event) =>
+    chooseMethod(bench, (event.target as HTMLSelectElement).value as Method);
   return html`
-    <div class="methods" role="radiogroup" aria-label=${wording.methods.heading}>${METHODS.map(tab)}</div>
-    <p class="how">${wording.methods[chosen as Offered]?.how}</p>
+    <div class="methods" role="group" aria-label=${words.heading}>
+      ${IN_SIGHT.map(tab)}
+      <div class="others ${other ? "chosen" : ""}">
+        <select aria-label=${words.more.label} @change=${chooseOther}>
+          <option value="" disabled .selected=${live(!other)}>${words.more.label}</option>
+          ${others.map(option)}
+        </select>
+        <span aria-hidden="true">${caption(other ?? words.more)}</span>
+      </div>
+    </div>
   `;
 }

@@ -1,31 +1,53 @@
 // An explanation. Its title, picture and numbers all come from the explanation itself.
 
 import { html, nothing, type TemplateResult } from "lit";
-import type { Explanation } from "../wasm/keyhole.js";
+import { hasEngine } from "../api/site-files.js";
 import { wording } from "../wording/index.js";
-import { firstName } from "./format.js";
-import { heatmapView } from "./heatmap.js";
+import { contrastView } from "./contrast.js";
+import { fold } from "./fields.js";
+import { lazy } from "./lazy.js";
 import { sagView } from "./sag.js";
+import { statementText, titleOf } from "./title.js";
 import type { View } from "./view.js";
 
+const heatmapView = lazy(async () => (await import("./heatmap/index.js")).heatmapView);
+const metricsView = lazy(async () => (await import("./metrics.js")).metricsView);
+const compareView = lazy(async () => (await import("./compare.js")).compareView);
+
 export function resultView(view: View): TemplateResult | typeof nothing {
-  const { shown, activity } = view.bench;
+  const { shown, activity, request } = view.bench;
+  // Asked for before there is a map, so that its code arrives first.
+  const map =
+    shown?.result?.heatmap || request.settings.method !== "sag" ? heatmapView(view) : nothing;
   if (!shown?.result) return nothing;
   const { result } = shown;
   const isSuperseded = activity !== undefined && activity.stage !== "explaining";
   return html`
     <section class="result ${isSuperseded ? "superseded" : ""}" aria-busy=${activity !== undefined}>
-      <h2>${title(result)}</h2>
-      ${result.statements.map(({ message }) => html`<p class="statement">${message}</p>`)}
-      ${result.heatmap ? heatmapView(result, result.heatmap) : nothing}
+      <div class="title">
+        <h2>${titleOf(result)}</h2>
+        ${view.shows("classes") && hasEngine ? contrastView(view, result) : nothing}
+      </div>
+      ${result.statements.map((statement) => html`<p class="statement">${statementText(statement)}</p>`)}
+      ${map}
       ${result.sag ? sagView(view, result, result.sag) : nothing}
     </section>
   `;
 }
 
-function title({ method, target }: Explanation): string {
-  if (method === "subspace") return wording.heatmap.subspace.title;
-  return (method === "sag" ? wording.graph : wording.heatmap.occlusion).title(
-    firstName(target.label),
+export function metricsFold(view: View): TemplateResult | typeof nothing {
+  const { result } = view.bench.shown ?? {};
+  if (!result?.heatmap || result.heatmap.flat || !(result.metrics || hasEngine)) return nothing;
+  const { heading: title, hint } = wording.metrics;
+  const isOpenAtFirst = result.metrics !== undefined;
+  return fold(view, { name: "metrics", title, hint, isOpenAtFirst }, () =>
+    metricsView(view, result),
   );
+}
+
+export function compareFold(view: View): TemplateResult | typeof nothing {
+  const { result } = view.bench.shown ?? {};
+  if (!result || !hasEngine) return nothing;
+  const { heading: title, hint } = wording.compare;
+  return fold(view, { name: "compare", title, hint }, () => compareView(view, result));
 }

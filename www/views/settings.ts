@@ -1,43 +1,103 @@
-// The settings of the chosen method. A change takes effect at once.
+// The settings of the chosen method, each with what a change would cost. A change takes effect at once.
 
 import { html, nothing, type TemplateResult } from "lit";
+import { repeat } from "lit/directives/repeat.js";
 import { chooseSettings } from "../element/actions.js";
+import { Costs } from "../element/costs.js";
+import { Pace } from "../element/pace.js";
+import { withMethod } from "../element/request.js";
+import type { Workbench } from "../element/workbench.js";
 import type { DeviceChoice, Settings } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
-import { choiceField, numberField } from "./fields.js";
-import { DEFAULT_GRID } from "./patches.js";
+import { button, choiceField } from "./fields.js";
+import { KINDS, type Name, type Setting } from "./setting-fields.js";
 import type { View } from "./view.js";
 
-export function settingsView({ bench }: View): TemplateResult {
-  const words = wording.settings;
-  const { settings, fit, model, savedModel } = bench.request;
-  const { method = "occlusion", baseline = "black", search = "auto", grid } = settings;
-  const used = bench.shown?.result?.settings;
-  const choose = (changes: Settings) => chooseSettings(bench, changes);
-  const number = (name: "window" | "stride" | "views" | "seed") =>
-    numberField(words[name], settings[name], used?.[name] ?? words.automatic, (value) =>
-      choose({ [name]: value }),
-    );
+const words = wording.settings;
 
+export function settingsView({ bench }: View): TemplateResult {
+  const { settings } = bench.request;
+  const { method = "occlusion" } = settings;
+  const costs = bench.part(Costs);
+  const names = (Object.keys(KINDS) as Name[]).filter((name) => costs.used.includes(name));
+  const fields = names.map((name) => settingOf(bench, name));
+  const alternatives = ({ name, inForce }: Setting) => {
+    const { typed } = costs;
+    const values =
+      typed?.name === name
+        ? [[`${typed.value}`, typed.value] as const]
+        : KINDS[name].alternatives(inForce);
+    return values.map(([text, value]) => ({ text, change: { [name]: value } as Settings }));
+  };
+  costs.ask(
+    settings,
+    fields.flatMap(alternatives).map(({ change }) => change),
+  );
+
+  const passes = costs.passes(settings);
+  const secondsPerPass = bench.part(Pace).secondsPerPass(method);
+  const time = (count: number) =>
+    secondsPerPass ? wording.cost.time(count * secondsPerPass) : undefined;
+  const costOf = (field: Setting) => {
+    const priced = alternatives(field).map(({ text, change }) => ({
+      text,
+      count: costs.passes({ ...settings, ...change }),
+    }));
+    const texts = priced.flatMap(({ text, count }) =>
+      count && count !== passes
+        ? wording.cost.alternative(text, wording.cost.of(count, time(count)))
+        : [],
+    );
+    const isSame =
+      passes !== undefined && (priced.length === 0 || priced.some(({ count }) => count));
+    return texts.join(" · ") || (isSame ? wording.cost.none : "");
+  };
+  const fieldView = (field: Setting) => {
+    const { name } = field;
+    const type = ({ target }: Event) => {
+      const value = (target as HTMLInputElement).valueAsNumber;
+      costs.typed = Number.isFinite(value) ? { name, value } : undefined;
+      bench.changed();
+    };
+    return html`<div class="setting ${KINDS[name].isWide ? "wide" : ""}" @input=${type}>
+      ${KINDS[name].control(words.names[name], field)}
+      <p class="note cost">${costOf(field)}</p>
+    </div>`;
+  };
+  const reset = () => bench.ask({ settings: withMethod({ class: settings.class }, method) });
+  return html`<section class="panel settings" aria-label=${words.heading}>
+    <p class="total">${passes && wording.cost.asSet(passes, time(passes), wording.cost.hedges[method])} ${button(words.reset, reset, "link")}</p>
+    ${repeat(fields, ({ name }) => name, fieldView)} ${modelFields(bench)}
+  </section>`;
+}
+
+function settingOf(bench: Workbench, name: Name): Setting {
+  const { request, shown, explainer } = bench;
+  const { settings: used, method } = shown?.result ?? {};
+  const isOfThisMethod = method === (request.settings.method ?? "occlusion");
+  const chosen = request.settings[name];
+  const known = [shown?.top ?? [], shown?.result?.against ?? []].flat();
+  return {
+    name,
+    chosen,
+    inForce: chosen ?? (isOfThisMethod && !bench.activity ? used?.[name] : undefined),
+    get labels() {
+      return new Map(explainer?.model.labels.entries() ?? known.map((it) => [it.index, it.label]));
+    },
+    choose(value) {
+      bench.part(Costs).typed = undefined;
+      // The marked patches are numbered on the old grid.
+      chooseSettings(bench, { [name]: value, ...(name === "grid" && { require: [], forbid: [] }) });
+    },
+  };
+}
+
+function modelFields(bench: Workbench): TemplateResult {
+  const { fit, model, savedModel } = bench.request;
   const chooseDevice = (device: DeviceChoice) =>
     bench.ask({ model: { ...model, device }, savedModel: savedModel && { ...savedModel, device } });
-
-  const ofGraph = () => [
-    choiceField(words.search, words.searches, search, (search) => choose({ search })),
-    // The marked patches are numbered on the old grid.
-    numberField(words.grid, grid, DEFAULT_GRID, (grid) =>
-      choose({ grid, require: [], forbid: [] }),
-    ),
-  ];
-  const ofHeatmap = () => [number("window"), number("stride")];
-  return html`
-    <section class="panel fields" aria-label=${words.heading}>
-      ${choiceField(words.baseline, words.baselines, baseline, (baseline) => choose({ baseline }))}
-      ${savedModel ? nothing : choiceField(words.fit, words.fits, fit ?? "crop", (fit) => bench.ask({ fit }))}
-      ${method === "sag" ? ofGraph() : nothing} ${method === "sag" ? nothing : ofHeatmap()}
-      ${method === "subspace" ? number("views") : nothing}
-      ${method === "occlusion" ? nothing : number("seed")}
-      ${choiceField(words.device, words.devices, model.device ?? "auto", chooseDevice)}
-    </section>
-  `;
+  return html`<div class="fields wide">
+    ${savedModel ? nothing : choiceField(words.fit, words.fits, fit ?? "crop", (fit) => bench.ask({ fit }))}
+    ${choiceField(words.device, words.devices, model.device ?? "auto", chooseDevice)}
+  </div>`;
 }

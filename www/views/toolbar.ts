@@ -27,6 +27,11 @@ const DRAWERS: Drawer[] = [
     draw: lazy(async () => (await import("./model.js")).modelView),
   },
   {
+    panel: "keep",
+    label: ({ bench }) => bench.shown?.result && wording.keep.heading,
+    draw: lazy(async () => (await import("./keep.js")).keepView),
+  },
+  {
     panel: "embed",
     label: ({ bench }) => bench.shown?.result && wording.embed.button,
     draw: lazy(async () => (await import("./embed.js")).embedView),

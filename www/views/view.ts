@@ -26,6 +26,8 @@ export type Panel = (typeof PANELS)[number];
 /** What only the views care about. */
 export interface Local {
   dragging?: boolean;
+  /** There is no room for two columns. */
+  isNarrow?: boolean;
   /** The panels that may be seen. By default, all. */
   panels?: Panel[];
   /** The toolbar's panel that is unfolded. */

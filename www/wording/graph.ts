@@ -26,7 +26,6 @@ export const graph = {
   },
 
   graph: {
-    title: (label: string) => `What is enough for “${label}”`,
     absolute: (probability: string) => `p\u00a0=\u00a0${probability}`,
     heading: "Taking one patch away at a time",
     reading:
@@ -50,7 +49,6 @@ export const graph = {
     numbering: (grid: number) =>
       `Patches are numbered from 0, row by row from the top left, ${grid} to a row.`,
     without: (patch: number, share: string) => `Without patch ${patch}: ${share}`,
-    figureTitle: (target: string) => `What is enough for ${target}`,
     caption: (model: string, baseline: string) =>
       `${model}, with the rest hidden by ${baseline} and drawn here in grey. Dots mark the kept patches. Each step down drops the outlined one, and a heavier line is a larger fall. Percentages are of the whole image’s probability, p.`,
   },

@@ -33,7 +33,7 @@ export const input = {
       `Running on the GPU, through WebGPU${name === "WebGPU" ? "" : ` (${name})`}.`,
     cpu: (workers: number) => `Running on the CPU, with ${count(workers, "worker")}.`,
     cpuChosen: "The CPU was asked for.",
-    saved: "This is a saved explanation. The model is loaded only if you ask for something new.",
+    saved: "This was computed earlier. Anything new that you ask will run on this device.",
     catalogueHint: "All but the first are downloaded from huggingface.co, and kept for next time.",
     catalogue: "Pretrained models",
     source: "A hub id or URL",

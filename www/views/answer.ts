@@ -1,0 +1,18 @@
+// The photo and its likeliest class in one line, for where the full ones come after the result.
+
+import { html, nothing, type TemplateResult } from "lit";
+import { wording } from "../wording/index.js";
+import { firstName, percent } from "./format.js";
+import type { View } from "./view.js";
+
+export function answerView({ bench: { shown } }: View): TemplateResult | typeof nothing {
+  const [best] = shown?.top ?? [];
+  if (!shown || !best) return nothing;
+  return html`<div class="answer">
+    <img src=${shown.picture} alt="" draggable="false" />
+    <p>
+      <span class="note">${wording.classes.heading}</span>
+      <strong>${firstName(best.label)}</strong> <span class="number">${percent(best.probability)}</span>
+    </p>
+  </div>`;
+}

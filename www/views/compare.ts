@@ -1,0 +1,173 @@
+// Several methods, classes or models side by side on one picture, with their metrics and curves.
+
+import { html, nothing, type TemplateResult } from "lit";
+import { ifDefined } from "lit/directives/if-defined.js";
+import { repeat } from "lit/directives/repeat.js";
+import { catalogue } from "../api/model-files.js";
+import { type Axis, type Card, Comparison } from "../element/comparison.js";
+import type { Explanation, Metrics } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { type Curve, curvesView, swatch } from "./curves.js";
+import { checkField, segmented } from "./fields.js";
+import { figureButtons } from "./figure.js";
+import { decimal, firstName, megabytes, modelName, percent, share } from "./format.js";
+import { legendView, mapCanvas } from "./heatmap/canvas.js";
+import { decode, type Painting, sharedRange } from "./heatmap/colours.js";
+import { mapsFigure } from "./heatmap/figure.js";
+import { HeatmapControls } from "./heatmap/index.js";
+import { MAP_METHODS } from "./methods.js";
+import { protocolView } from "./metrics.js";
+import { statementText } from "./title.js";
+import type { View } from "./view.js";
+
+const words = wording.compare;
+
+interface Choice {
+  name: string;
+  note?: string;
+}
+
+/** A card as it is drawn. */
+interface Column extends Partial<Card> {
+  name: string;
+  painting?: Painting;
+}
+
+export function compareView(view: View, shown: Explanation): TemplateResult {
+  const state = view.bench.part(Comparison);
+  const choices = choicesOf(state.axis, shown);
+  const cards = state.cards(shown);
+  const columns = paintedColumns(view, [
+    ...cards.map((card) => ({ ...card, name: choices.get(card.choice)?.name ?? card.choice })),
+    ...composition(state, cards),
+  ]);
+  const chip = ([choice, { name, note }]: [string, Choice]) =>
+    checkField(note ? `${name} (${note})` : name, state.isChosen(choice), (isWanted) =>
+      state.choose(choice, isWanted),
+    );
+  const [method, label] = [
+    wording.methods.each[state.methodOf(shown)].name,
+    firstName(shown.target.label),
+  ];
+  const about =
+    state.axis === "methods" ? words.about.methods(label) : words.about[state.axis](method, label);
+  return html`
+    <div>${segmented(words.axis, words.axes, state.axis, (axis) => state.set({ axis }))}</div>
+    <fieldset class="chips"><legend class="note">${about}</legend>${[...choices].map(chip)}</fieldset>
+    <div class="cards">${repeat(columns, ({ choice }) => choice, cardView)}</div>
+    ${cards.length > 1 ? optionsView(view, columns, shown) : nothing}
+    ${scoresView(columns, state.axis)}
+  `;
+}
+
+function choicesOf(axis: Axis, { top, target, model }: Explanation): Map<string, Choice> {
+  if (axis === "methods") return new Map(MAP_METHODS.map((it) => [it, wording.methods.each[it]]));
+  if (axis === "classes") {
+    return new Map(
+      [...top, target].map(({ index, label }) => [`${index}`, { name: firstName(label) }]),
+    );
+  }
+  const choices = new Map<string, Choice>([[model.id, { name: modelName(model.id) }]]);
+  for (const [i, { id, title, files }] of catalogue.entries()) {
+    const note =
+      i > 0 ? megabytes(files.reduce((sum, file) => sum + file.sizeBytes, 0)) : undefined;
+    if (id !== model.id) choices.set(id, { name: title, note });
+  }
+  return choices;
+}
+
+function composition(state: Comparison, cards: Card[]): Column[] {
+  if (!state.composes || cards.length < 2) return [];
+  const results = cards.filter(({ failure }) => !failure).map(({ result }) => result);
+  const isReady = results.every((result) => result?.complete);
+  if (isReady) state.composition.ask(...(results as Explanation[]));
+  const { parts, outcome } = state.composition.answer ?? {};
+  const isCurrent = parts?.length === results.length && parts.every((it, i) => it === results[i]);
+  return [{ ...(isCurrent && outcome), name: wording.methods.each.composition.name }];
+}
+
+function paintedColumns({ bench }: View, columns: Column[]): Column[] {
+  const { look } = bench.part(HeatmapControls);
+  const maps = columns.flatMap(({ result }) => result?.heatmap ?? []);
+  return columns.map((column) => {
+    const { heatmap, pictures } = column.result ?? {};
+    if (!heatmap || !pictures || column.failure) return column;
+    const range = bench.part(Comparison).sharesScale
+      ? sharedRange(heatmap, maps)
+      : decode(heatmap).range;
+    return { ...column, painting: { pictures, heatmap, range, look } };
+  });
+}
+
+function cardView({ name, result, painting, progress, failure }: Column): TemplateResult {
+  const isWaiting = !failure && !result?.complete;
+  const { label = "", probability = 0 } = result?.target ?? {};
+  return html`<figure class="card" aria-busy=${isWaiting}>
+    <figcaption>
+      <strong>${name}</strong>
+      <span class="note">${result && words.probability(firstName(label), percent(probability))}</span>
+    </figcaption>
+    <div class="frame">${painting && mapCanvas(painting, name)}</div>
+    <div>
+      ${isWaiting ? html`<progress aria-label=${name} value=${ifDefined(progress)}></progress>` : nothing}
+      ${!isWaiting && painting && !painting.heatmap.flat ? legendView(painting.range, painting.heatmap.unit) : nothing}
+      ${[failure ?? [], result?.statements.map(statementText) ?? []].flat().map((text) => html`<p class="statement note">${text}</p>`)}
+    </div>
+  </figure>`;
+}
+
+function optionsView(view: View, columns: Column[], shown: Explanation): TemplateResult {
+  const state = view.bench.part(Comparison);
+  const panels = columns.flatMap(({ name, painting, result }) =>
+    painting && result?.complete ? { name, ...painting } : [],
+  );
+  const figure = () => mapsFigure({ title: words.figure, pictures: shown.pictures, panels });
+  return html`<div class="fields">
+    ${checkField(words.sharedScale, state.sharesScale, (sharesScale) => state.set({ sharesScale }))}
+    ${checkField(words.compose, state.composes, (composes) => state.set({ composes }))}
+    ${view.shows("keep") && panels.length > 0 ? figureButtons(view, "comparison", figure) : nothing}
+  </div>`;
+}
+
+function scoresView(columns: Column[], axis: Axis): TemplateResult | typeof nothing {
+  const measured = columns.map(({ result }) => result?.metrics);
+  const rows = columns.flatMap(({ name, result }, series) =>
+    result?.metrics ? { name, series, metrics: result.metrics, passes: result.passes } : [],
+  );
+  const [first] = rows;
+  if (!first) return nothing;
+  const best = (score: (metrics: Metrics) => number) =>
+    rows.toSorted((one, other) => score(other.metrics) - score(one.metrics))[0]?.name ?? "";
+  const finding = words.finding(
+    best((it) => -it.deletion),
+    best((it) => it.insertion),
+  );
+  const { minimalSize, deletion, insertion } = wording.metrics;
+  const row = ({ name, series, metrics, passes }: typeof first) => html`<tr>
+    <th scope="row">${swatch(series)}${name}</th>
+    <td>${share(metrics.minimalSize)}</td>
+    <td>${decimal(metrics.deletion)}</td>
+    <td>${decimal(metrics.insertion)}</td>
+    <td>${(passes - metrics.passes).toLocaleString("en")}</td>
+  </tr>`;
+  const headings = [
+    words.map,
+    `${minimalSize.name} ↓`,
+    `${deletion.name} ↓`,
+    `${insertion.name} ↑`,
+    words.passes,
+  ];
+  const chart = (curve: Curve) => html`<figure>
+    ${curvesView(curve, measured)}
+    <figcaption>${wording.metrics[curve].name} <span class="note">${wording.metrics[curve].meaning}</span></figcaption>
+  </figure>`;
+  return html`
+    ${rows.length > 1 ? html`<p class=${axis === "methods" ? "finding" : "note"}>${axis === "methods" ? finding : words.unlike}</p>` : nothing}
+    <table class="scores number">
+      <tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr>
+      ${rows.map(row)}
+    </table>
+    <div class="metrics">${chart("deletion")} ${chart("insertion")}</div>
+    ${protocolView(first.metrics)}
+  `;
+}

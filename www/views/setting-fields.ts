@@ -1,0 +1,137 @@
+// The control for each setting, and the other values whose cost is shown beside it.
+
+import { html, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
+import type { Settings } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { checkField, choiceField, numberField } from "./fields.js";
+import { MAP_METHODS } from "./methods.js";
+
+const words = wording.settings;
+
+export type Name = keyof Settings & keyof typeof words.names;
+
+export interface Setting {
+  name: Name;
+  /** What the user has chosen, if anything. */
+  chosen: unknown;
+  /** The same, or else what Rust took in its place for the result on screen. */
+  inForce: unknown;
+  /** The model's classes, or the likeliest while no model is loaded. */
+  labels: Map<number, string>;
+  choose(value: unknown): void;
+}
+
+export interface Kind {
+  control(label: string, setting: Setting): TemplateResult;
+  /** Other values that it could have, each with its name. */
+  alternatives(inForce: unknown): [name: string, value: unknown][];
+  /** It takes a row to itself. */
+  isWide?: boolean;
+}
+
+/** `factor` leads to a value that gives a finer result. */
+function number(factor: number): Kind {
+  return {
+    control: (label, { chosen, inForce, choose }) =>
+      numberField(label, chosen as number, (inForce as number) ?? words.automatic, choose),
+    alternatives(inForce) {
+      const other = Math.ceil(Number(inForce) * factor);
+      return Number.isNaN(other) ? [] : [[`${other}`, other]];
+    },
+  };
+}
+
+/** The name under "" stands for leaving the choice to Rust. */
+function choice(names: () => Record<string, string>): Kind {
+  return {
+    control: (label, { inForce, choose }) =>
+      choiceField(label, names(), String(inForce ?? Object.keys(names())[0]), (it) =>
+        choose(it || undefined),
+      ),
+    alternatives: (inForce) =>
+      Object.entries(names())
+        .filter(([value]) => value && value !== inForce)
+        .map(([value, name]) => [name, value]),
+  };
+}
+
+const tick: Kind = {
+  control: (label, { inForce, choose }) => checkField(label, inForce === true, choose),
+  alternatives: (inForce) => [inForce ? [wording.cost.off, false] : [wording.cost.on, true]],
+};
+
+/** With `emptyMeansAll`, as for the augmentations, all are ticked until one is unticked. */
+function list(names: () => Record<string, string>, emptyMeansAll = false): Kind {
+  const ticked = (inForce: unknown) => {
+    const given = (inForce ?? []) as string[];
+    return given.length === 0 && emptyMeansAll ? Object.keys(names()) : given;
+  };
+  const toggled = (inForce: unknown, value: string) =>
+    Object.keys(names()).filter((other) => ticked(inForce).includes(other) !== (other === value));
+  return {
+    isWide: true,
+    control: (label, { inForce, choose }) => html`<fieldset class="chips">
+      <legend class="note">${label}</legend>
+      ${Object.entries(names()).map(([value, name]) =>
+        checkField(name, ticked(inForce).includes(value), () => choose(toggled(inForce, value))),
+      )}
+    </fieldset>`,
+    alternatives: (inForce) =>
+      Object.entries(names())
+        .filter(([value]) => !ticked(inForce).includes(value))
+        .map(([value, name]) => [`+ ${name}`, toggled(inForce, value)]),
+  };
+}
+
+const aClass: Kind = {
+  control(label, { inForce, labels, choose }) {
+    const text = String(labels.get(inForce as number) ?? inForce ?? "");
+    const change = (event: Event) => {
+      const typed = (event.target as HTMLInputElement).value.trim();
+      choose(/^\d+$/.test(typed) ? Number(typed) : typed || undefined);
+    };
+    return html`<label class="field">
+      <span>${label}</span>
+      <input list="labels" placeholder=${wording.result.anyOther} .value=${text} @change=${change} />
+      <datalist id="labels">${guard([labels.size, labels.get(0)], () => [...labels.values()].map((name) => html`<option value=${name}></option>`))}</datalist>
+    </label>`;
+  },
+  alternatives: () => [],
+};
+
+const mapNames = () =>
+  Object.fromEntries(MAP_METHODS.map((it) => [it, wording.methods.each[it].name]));
+
+/** In the order in which they are shown. */
+export const KINDS: Record<Name, Kind> = {
+  compose: list(mapNames),
+  baseline: choice(() => words.baselines),
+  window: number(0.5),
+  stride: number(0.5),
+  placement: choice(() => words.placements),
+  masks: number(2),
+  cells: number(2),
+  steps: number(2),
+  iterations: number(2),
+  norm: choice(() => words.norms),
+  views: number(2),
+  dimension: number(2),
+  angles: number(2),
+  search: choice(() => words.searches),
+  grid: number(1.25),
+  beamWidth: number(2),
+  guide: choice(() => ({ "": words.automatic, ...mapNames() })),
+  minimality: choice(() => words.minimalities),
+  against: aClass,
+  seed: number(1),
+  summed: tick,
+  freshViews: tick,
+  thorough: tick,
+  checkBaselines: tick,
+  flip: tick,
+  metrics: tick,
+  metricSteps: number(2),
+  metricBaseline: choice(() => ({ "": words.automatic, ...words.baselines })),
+  augmentations: list(() => wording.subspace.operations, true),
+};
