@@ -22,6 +22,7 @@ export const errors = {
     notAnImage: "The image must be a Blob, a File, or an explanation that this model made.",
     crash: (cause: string) =>
       `Keyhole stopped unexpectedly, perhaps for lack of memory (${cause}).`,
+    gpuCrash: "The GPU's worker stopped unexpectedly.",
     partMissing: "A part of this page could not be loaded. Check the connection, and reload.",
     closed: "This image, or its explainer, has been closed.",
     notSaved: "This is neither an image nor a saved explanation, or it is damaged.",

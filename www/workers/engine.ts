@@ -8,6 +8,7 @@ import {
   type DeviceInfo,
   type Download,
   Engine,
+  type Failure,
   Model,
   ModelFiles,
   type ModelOptions,
@@ -25,10 +26,13 @@ export interface ModelOrder {
 }
 
 let engine: Engine;
+let reportFault: (fault: unknown) => void;
 
+/** `onFault` hears of a failure after which this worker's answers cannot be trusted. */
 export async function loadModel(
   order: ModelOrder,
   choice: DeviceChoice,
+  onFault: (fault: unknown) => void,
 ): Promise<{ description: Description; device: DeviceInfo }> {
   const device = await Device.open(choice);
   const files = new ModelFiles();
@@ -37,8 +41,20 @@ export async function loadModel(
     files.add(file.name, await readBytes(file), download);
   const model = Model.load(order.id, files, order.options);
   const { description } = model;
-  engine = new Engine(model, device);
-  return { description, device: device.info };
+  [engine, reportFault] = [await Engine.checked(model, device), onFault];
+  return { description, device: engine.device };
+}
+
+/** After a fault there is no answer: the worker is replaced, and the next one is asked. */
+async function unlessFaulty<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (thrown) {
+    const { kind = "device" }: Partial<Failure> = Object(thrown);
+    if (kind !== "device") throw thrown;
+    reportFault(thrown);
+    return new Promise(() => {});
+  }
 }
 
 /** The images of one coordinator. The batch size comes with every answer, since a GPU's adapts. */
@@ -52,15 +68,26 @@ export class Subjects {
   }
 
   async evaluate(id: number, probes: string[], readout: Readout) {
-    const subject = this.#open.get(id);
-    if (!subject) throw new Error("The image has been closed.");
-    const rows = await subject.evaluate(probes, readout);
+    const subject = this.#subject(id);
+    const rows = await unlessFaulty(() => subject.evaluate(probes, readout));
     return transfer({ rows, batchSize: this.#open.get(id)?.batchSize ?? 1 }, [rows.buffer]);
+  }
+
+  async differentiate(id: number, images: Float32Array[], derivative: string) {
+    const subject = this.#subject(id);
+    const rows = await unlessFaulty(() => subject.differentiate(images, derivative));
+    return transfer(rows, [rows.buffer]);
   }
 
   close(id: number): void {
     this.#open.get(id)?.free();
     this.#open.delete(id);
+  }
+
+  #subject(id: number): Subject {
+    const subject = this.#open.get(id);
+    if (!subject) throw new Error("The image has been closed.");
+    return subject;
   }
 }
 

@@ -10,9 +10,14 @@ import { loadModel, serveProbes } from "./engine.js";
 let memory: WebAssembly.Memory | undefined;
 
 const calls = {
-  async start(module: WebAssembly.Module): Promise<void> {
+  /** The worker holds the lock for life, if locks are to be had, so that its end can be noticed. */
+  async start(module: WebAssembly.Module, lock: string): Promise<void> {
+    const held = new Promise((resolve) => {
+      navigator.locks.request(lock, () => new Promise(() => resolve(true))).catch(resolve);
+    }).catch(() => false);
     ({ memory } = await init({ module_or_path: module }));
     reportPanics();
+    await held;
   },
   /** Wasm memory never shrinks, so this is also its peak. */
   memoryBytes: (): number => memory?.buffer.byteLength ?? 0,

@@ -1,15 +1,16 @@
 // Shares the probes of every job among the engine workers.
 
-export interface Order<Worker> {
-  probes: string[];
-  /** The most probes that a worker is given at once. */
+export interface Order<Worker, Item> {
+  /** Probes, or images to take gradients of. */
+  items: Item[];
+  /** The most items that a worker is given at once. */
   batchSize: number;
-  /** Runs some of the probes on one worker: a row of numbers for each, end to end. */
-  work(worker: Worker, batch: string[]): Promise<Float32Array>;
+  /** Runs some of the items on one worker: a row of numbers for each, end to end. */
+  work(worker: Worker, batch: Item[]): Promise<Float32Array>;
 }
 
-interface Request<Worker> extends Order<Worker> {
-  /** How many of the probes have gone to a worker, and how many have come back. */
+interface Request<Worker> extends Order<Worker, unknown> {
+  /** How many of the items have gone to a worker, and how many have come back. */
   sent: number;
   answered: number;
   rows?: Float32Array;
@@ -37,20 +38,20 @@ export class Pool<Worker> {
     return this.#lanes.map((lane) => lane.worker);
   }
 
-  /** A row for each probe, in order. A lone probe is someone's click, and goes first. */
-  run(order: Order<Worker>): Promise<Float32Array> {
-    if (order.probes.length === 0) return Promise.resolve(new Float32Array());
+  /** A row for each item, in order. A lone probe is someone's click, and goes first. */
+  run<Item>(order: Order<Worker, Item>): Promise<Float32Array> {
+    if (order.items.length === 0) return Promise.resolve(new Float32Array());
     return new Promise((resolve, reject) => {
       const request = { ...order, sent: 0, answered: 0, resolve, reject };
-      if (order.probes.length === 1) this.#queue.unshift(request);
+      if (order.items.length === 1) this.#queue.unshift(request);
       else this.#queue.push(request);
       this.#dispatch();
     });
   }
 
   /** Gives up on the order for this very array, if some of it is still waiting for a worker. */
-  withdraw(probes: string[]): void {
-    const request = this.#queue.find((request) => request.probes === probes);
+  withdraw(items: unknown[]): void {
+    const request = this.#queue.find((request) => request.items === items);
     if (request) this.#fail(request, new Error("The probes were withdrawn."));
   }
 
@@ -59,7 +60,7 @@ export class Pool<Worker> {
       const lane = this.#lanes.reduce((a, b) => (b.batchesInFlight < a.batchesInFlight ? b : a));
       if (lane.batchesInFlight >= this.#depth) return;
       // Batches shrink towards the end of a round, so that all workers finish together.
-      const waiting = this.#queue.reduce((sum, it) => sum + it.probes.length - it.sent, 0);
+      const waiting = this.#queue.reduce((sum, it) => sum + it.items.length - it.sent, 0);
       const share = Math.ceil(waiting / (2 * this.#lanes.length - 1));
       void this.#send(lane, request, Math.min(share, request.batchSize));
     }
@@ -67,17 +68,17 @@ export class Pool<Worker> {
 
   async #send(lane: Lane<Worker>, request: Request<Worker>, count: number): Promise<void> {
     const start = request.sent;
-    const batch = request.probes.slice(start, start + count);
+    const batch = request.items.slice(start, start + count);
     request.sent += batch.length;
-    if (request.sent === request.probes.length) this.#queue.shift();
+    if (request.sent === request.items.length) this.#queue.shift();
     lane.batchesInFlight += 1;
     try {
       const rows = await request.work(lane.worker, batch);
       const width = rows.length / batch.length;
-      request.rows ??= new Float32Array(width * request.probes.length);
+      request.rows ??= new Float32Array(width * request.items.length);
       request.rows.set(rows, width * start);
       request.answered += batch.length;
-      if (request.answered === request.probes.length) request.resolve(request.rows);
+      if (request.answered === request.items.length) request.resolve(request.rows);
     } catch (reason) {
       this.#fail(request, reason);
     }

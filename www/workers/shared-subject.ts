@@ -1,17 +1,25 @@
 // One image on every engine worker, as the single evaluator that a session needs.
 
-import type { Remote } from "comlink";
-import type { Evaluator, Preprocessing, Readout } from "../wasm/keyhole.js";
-import type { Subjects } from "./engine.js";
-import type { Pool } from "./pool.js";
+import type { Evaluator, Failure, Preprocessing, Readout } from "../wasm/keyhole.js";
+import type { Engines, Team } from "./engines.js";
 
-export type Engines = Pool<Remote<Subjects>>;
+/** A row of numbers for each probe, end to end. */
+export interface Answers {
+  probes: string[];
+  readout: Readout;
+  rows: Float32Array;
+}
 
 let nextId = 0;
 
 export class SharedSubject implements Evaluator {
+  /** Hears of every new answer. */
+  onAnswers?: (answers: Answers) => void;
   readonly #id = nextId++;
   readonly #engines: Engines;
+  readonly #recalled = new Map<string, Float32Array>();
+  #image?: [Uint8Array, Preprocessing];
+  #opened?: { team: Team; done: Promise<void> };
   #workerBatchSize = 1;
 
   constructor(engines: Engines) {
@@ -19,31 +27,73 @@ export class SharedSubject implements Evaluator {
   }
 
   get batchSize(): number {
-    return this.#workerBatchSize * this.#engines.workers.length;
+    return this.#workerBatchSize * this.#engines.team.workers.length;
   }
 
-  async open(rgb: Uint8Array, preprocessing: Preprocessing): Promise<void> {
-    const opened = this.#engines.workers.map((engine) => engine.open(this.#id, rgb, preprocessing));
-    this.#workerBatchSize = Math.min(...(await Promise.all(opened)));
+  open(rgb: Uint8Array, preprocessing: Preprocessing): Promise<void> {
+    this.#image = [rgb, preprocessing];
+    return this.#attempt(async () => undefined);
   }
 
-  evaluate(probes: string[], readout: Readout): Promise<Float32Array> {
-    return this.#engines.run({
-      probes,
-      batchSize: this.#workerBatchSize,
-      work: async (engine, batch) => {
-        const { rows, batchSize } = await engine.evaluate(this.#id, batch, readout);
-        this.#workerBatchSize = batchSize;
-        return rows;
-      },
-    });
+  /** Takes answers that were given to an earlier coordinator. */
+  recall({ probes, readout, rows }: Answers): void {
+    const width = rows.length / probes.length;
+    for (const [at, probe] of probes.entries())
+      this.#recalled.set(readout + probe, rows.subarray(at * width, (at + 1) * width));
   }
 
-  withdraw(probes: string[]): void {
-    this.#engines.withdraw(probes);
+  async evaluate(probes: string[], readout: Readout): Promise<Float32Array> {
+    const known = this.#recalled.size > 0 && probes.map((it) => this.#recalled.get(readout + it));
+    if (known && known.every((row) => row !== undefined))
+      return Float32Array.from(known.flatMap((row) => [...row]));
+
+    const rows = await this.#attempt((team) =>
+      team.run({
+        items: probes,
+        batchSize: this.#workerBatchSize,
+        work: async (engine, batch) => {
+          const { rows, batchSize } = await engine.evaluate(this.#id, batch, readout);
+          this.#workerBatchSize = batchSize;
+          return rows;
+        },
+      }),
+    );
+    this.onAnswers?.({ probes, readout, rows });
+    return rows;
+  }
+
+  differentiate(images: Float32Array[], derivative: string): Promise<Float32Array> {
+    return this.#attempt((team) =>
+      team.run({
+        items: images,
+        // A core gains nothing from a batch, and a click would wait behind it.
+        batchSize: this.#engines.device === "cpu" ? 1 : images.length,
+        work: (engine, batch) => engine.differentiate(this.#id, batch, derivative),
+      }),
+    );
+  }
+
+  withdraw(items: unknown[]): void {
+    this.#engines.team.withdraw(items);
   }
 
   close(): void {
-    for (const engine of this.#engines.workers) void engine.close(this.#id);
+    this.#image = undefined;
+    for (const engine of this.#opened?.team.workers ?? []) void engine.close(this.#id);
+  }
+
+  #attempt<T>(work: (team: Team) => Promise<T>): Promise<T> {
+    return this.#engines.attempt(async (team) => {
+      if (this.#opened?.team !== team) this.#opened = { team, done: this.#openOn(team) };
+      await this.#opened.done;
+      return work(team);
+    });
+  }
+
+  async #openOn({ workers }: Team): Promise<void> {
+    const image = this.#image;
+    if (!image) throw { kind: "image", message: "The image has been closed." } satisfies Failure;
+    const sizes = await Promise.all(workers.map((engine) => engine.open(this.#id, ...image)));
+    this.#workerBatchSize = Math.min(...sizes);
   }
 }
