@@ -85,6 +85,18 @@ for (const method of ["occlusion", "subspace"]) {
   });
 }
 
+for (const [method, settings] of [
+  ["gradcam", {}],
+  ["guided-gradcam", {}],
+  ["integrated-gradients", { steps: 2 }],
+]) {
+  test(`the devices agree on the ${method} map`, async (t) => {
+    const [cpu, gpu] = (await onBoth({ method, ...settings })).map(({ heatmap }) => heatmap);
+    assert.ok(cpu.scale > 0 && !cpu.flat);
+    t.diagnostic(`off by ${assertClose(gpu.values, cpu.values, 0.01 * cpu.scale, method) / cpu.scale}`);
+  });
+}
+
 test("the devices agree on the graph", async (t) => {
   const [cpu, gpu] = await onBoth({ method: "sag", grid: 2 });
   const column = ({ sag }, key) => sag.nodes.map((node) => node[key]);

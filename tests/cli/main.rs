@@ -1,6 +1,7 @@
 //! The command line, on the default model.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod gradients;
 mod maps;
 mod pretrained;
 mod study;

@@ -37,20 +37,28 @@ impl Case {
         file_name(&self.0)
     }
 
-    /// Over the logits and, where the reference has them, the features.
-    pub fn largest_error(
-        &self,
-        device: &Device,
-        new_engine: NewEngine,
-    ) -> Result<f32, Box<dyn Error>> {
+    pub fn graph(&self) -> Graph {
+        self.load().unwrap().0
+    }
+
+    fn load(&self) -> Result<(Graph, Expected), Box<dyn Error>> {
         let expected: Expected = serde_json::from_slice(&fs::read(self.0.join(EXPECTED))?)?;
         let paths = entries(&self.0).into_iter().filter(|path| !path.ends_with(EXPECTED));
         let files =
             paths.map(|path| ModelFile { name: file_name(&path), bytes: fs::read(path).unwrap() });
         let model = Model::load(&self.name(), files.collect(), &expected.options)?;
         assert_eq!(model.graph.input_shape(), expected.shape, "{}", self.name());
+        Ok((model.graph, expected))
+    }
 
-        let engine = new_engine(model.graph, device)?;
+    /// Over the logits and, where the reference has them, the features.
+    pub fn largest_error(
+        &self,
+        device: &Device,
+        new_engine: NewEngine,
+    ) -> Result<f32, Box<dyn Error>> {
+        let (graph, expected) = self.load()?;
+        let engine = new_engine(graph, device)?;
         let images = images(expected.logits.len(), expected.shape);
         let mut logits = block_on(engine.run(&images, Readout::Logits))?;
         if expected.log_softmax {
@@ -77,7 +85,7 @@ fn file_name(path: &Path) -> String {
 }
 
 /// As in cases.py.
-fn images(count: usize, [channels, height, width]: [usize; 3]) -> Vec<f32> {
+pub fn images(count: usize, [channels, height, width]: [usize; 3]) -> Vec<f32> {
     let number = |index: usize| {
         let (plane, pixel) = (index / (height * width), index % (height * width));
         let [n, c, y, x] =

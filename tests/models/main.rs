@@ -3,6 +3,7 @@
 
 mod case;
 mod command_line;
+mod gradients;
 mod hub;
 
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 import type { Failure } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
-import type { Member } from "./crew.js";
+import type { Member } from "./hand.js";
 
 /** A drawing has no pixels of its own, so it gets this many along its longer side. */
 const DRAWING_PX = 1024;

@@ -13,7 +13,10 @@ import type {
   Truth,
 } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
-import { Crew, checkWorkerCount, type Engines, type Member } from "./crew.js";
+import { Coordinator } from "./coordinator.js";
+import { Crew } from "./crew.js";
+import { checkWorkerCount, Engines } from "./engines.js";
+import type { Member } from "./hand.js";
 import { abortable, either, KeyholeError } from "./errors.js";
 import { type DownloadOptions, type Fetched, fetchModel } from "./model-files.js";
 import {
@@ -59,6 +62,7 @@ export interface CheckOptions extends CallOptions {
 /** One model on one device. */
 export interface Explainer {
   readonly model: Description;
+  /** It changes if a GPU fails and the CPU takes over. */
   readonly device: DeviceInfo & { workers: number };
   classify(image: Blob, options?: ClassifyOptions & OpenOptions): Promise<Prediction[]>;
   explain(image: Blob, options?: Settings & JobOptions & OpenOptions): Promise<Explanation>;
@@ -105,12 +109,12 @@ async function attempt(options: ExplainerOptions, afresh: boolean): Promise<Expl
 
 async function start(crew: Crew, options: ExplainerOptions, afresh: boolean): Promise<Explainer> {
   const { model = "", device = "auto", workers, architecture, labels, fit } = options;
-  const coordinator = await crew.hire();
+  const coordinator = new Coordinator(crew);
   let [id, fetched]: [string, Fetched[]] = ["", []];
   if (Array.isArray(model)) {
     id = nameOf(model);
   } else {
-    const source = await coordinator.resolveSource(String(model));
+    const source = await coordinator.calls.resolveSource(String(model));
     [id, fetched] = [source.id, await fetchModel(source, { ...options, afresh })];
   }
   const files = Array.isArray(model)
@@ -119,14 +123,14 @@ async function start(crew: Crew, options: ExplainerOptions, afresh: boolean): Pr
   const preprocessing = { ...options.preprocessing, ...(fit && { fit }) };
   const order = { id, files, options: { architecture, labels, preprocessing } };
 
-  const engines = await crew.startEngines(order, device, workers).catch(async (thrown: unknown) => {
+  const engines = await Engines.start(crew, order, device, workers).catch(async (thrown: unknown) => {
     const isDamaged = ["checksum", "bad-file"].includes(KeyholeError.from(thrown).kind);
     if (isDamaged) await Promise.all(fetched.map((file) => file.forget()));
     throw thrown;
   });
   for (const file of fetched) void file.keep();
-  await crew.connect(coordinator, engines);
-  return new RemoteExplainer(crew, coordinator, engines);
+  await coordinator.connect(engines);
+  return new RemoteExplainer(crew, coordinator.calls, engines);
 }
 
 /** Dropped files go by the name of the largest, or of the ONNX file whose side file that is. */
@@ -137,17 +141,19 @@ function nameOf(files: File[]): string {
 
 class RemoteExplainer implements Explainer {
   model: Description;
-  readonly device: Explainer["device"];
   readonly #crew: Crew;
   readonly #coordinator: Member;
   readonly #engines: Engines;
 
   constructor(crew: Crew, coordinator: Member, engines: Engines) {
     this.model = engines.description;
-    this.device = { ...engines.device, workers: engines.members.length };
     this.#crew = crew;
     this.#coordinator = coordinator;
     this.#engines = engines;
+  }
+
+  get device(): Explainer["device"] {
+    return this.#engines.device;
   }
 
   classify(image: Blob, options: ClassifyOptions & OpenOptions = {}): Promise<Prediction[]> {
@@ -202,8 +208,9 @@ class RemoteExplainer implements Explainer {
   checkPredictions(csv: File, images: File[], { fit, signal, onProgress }: CheckOptions = {}) {
     const stop = either(this.#crew.ended, signal);
     const report = (passes: number) => stop.aborted || onProgress?.(passes);
-    const check = this.#crew.withSpare(async (spare) => {
-      await this.#crew.connect(spare, this.#engines);
+    const check = this.#crew.withSpare(async (hand) => {
+      const spare = hand.calls;
+      this.#crew.connect(hand, this.#engines);
       let ended: Promise<unknown> | undefined;
       try {
         return await runJob(spare, stop, (job) => {
@@ -220,7 +227,7 @@ class RemoteExplainer implements Explainer {
   }
 
   memoryBytes({ signal }: CallOptions = {}): Promise<number[]> {
-    return this.#call(Promise.all(this.#engines.members.map((it) => it.memoryBytes())), signal);
+    return this.#call(this.#engines.memoryBytes(), signal);
   }
 
   dispose(): void {

@@ -12,7 +12,7 @@ import type {
 } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import type { Task } from "../workers/coordinator.js";
-import type { Member } from "./crew.js";
+import type { Member } from "./hand.js";
 import { abortable, either, KeyholeError } from "./errors.js";
 
 const TOP_CLASSES = 5;

@@ -1,7 +1,7 @@
 // The coordinator: runs the methods, holds no weights, and sends their probes to the engines.
 // The page's thread numbers the sessions and jobs, so that it can end one before it has answered.
 
-import { type Remote, releaseProxy, wrap } from "comlink";
+import { type Remote, releaseProxy } from "comlink";
 import {
   type Agreement,
   checkAgreement,
@@ -31,10 +31,9 @@ import {
   type Fitting,
   fitSmallFile,
 } from "./decoder.js";
-import type { Subjects } from "./engine.js";
+import { Engines } from "./engines.js";
 import { readBytes, readTextBytes } from "./files.js";
-import { Pool } from "./pool.js";
-import { type Engines, SharedSubject } from "./shared-subject.js";
+import { type Answers, SharedSubject } from "./shared-subject.js";
 
 export {
   checkImageDimensions,
@@ -47,29 +46,30 @@ export {
   windowViews,
 } from "../wasm/keyhole.js";
 
-/**
- * A GPU runs one batch while the next waits and the last is read back. A core has nothing to
- * overlap, and a second batch would only make a click wait.
- */
-const BATCHES_IN_FLIGHT: Record<DeviceKind, number> = { gpu: 3, cpu: 1 };
-
 export type Task = { settings: Settings } | { json: string; refinement: Refinement };
 
-let engines: Engines;
+const engines = new Engines();
+let keep: ((id: number, answers: Answers) => void) | undefined;
 let fitApart: FitFile;
 let convert: Convert;
 const sessions = new Map<number, { session: Session; subject: SharedSubject }>();
 const stoppers = new Map<number, () => void>();
 
-export function connect(
-  ports: MessagePort[],
-  device: DeviceKind,
-  decoder: FitFile,
-  converter: Convert,
-): void {
-  const workers = ports.map((port) => wrap<Subjects>(port));
-  engines = new Pool(workers, BATCHES_IN_FLIGHT[device]);
+export function connect(ports: MessagePort[], device: DeviceKind): void {
+  engines.connect(ports, device);
+}
+
+export function assist(decoder: FitFile, converter: Convert): void {
   [fitApart, convert] = [decoder, converter];
+}
+
+/** Another thread keeps the model's answers, to `recall` them to a successor if this one crashes. */
+export function shareAnswers(keeper: typeof keep): void {
+  keep = keeper;
+}
+
+export function recall(id: number, known: Answers[]): void {
+  for (const answers of known) sessions.get(id)?.subject.recall(answers);
 }
 
 /** `image` is an image file, or the JSON of a saved explanation. */
@@ -85,6 +85,7 @@ export async function open(
       ? [savedPixels(image)]
       : await fit(image, { preprocessing, withOverview });
   const subject = new SharedSubject(engines);
+  subject.onAnswers = (answers) => keep?.(id, answers);
   const opened = subject.open(rgb, preprocessing);
   try {
     sessions.set(id, { session: new Session(subject, rgb, model), subject });
