@@ -93,7 +93,9 @@ for (const [method, settings] of [
   test(`the devices agree on the ${method} map`, async (t) => {
     const [cpu, gpu] = (await onBoth({ method, ...settings })).map(({ heatmap }) => heatmap);
     assert.ok(cpu.scale > 0 && !cpu.flat);
-    t.diagnostic(`off by ${assertClose(gpu.values, cpu.values, 0.01 * cpu.scale, method) / cpu.scale}`);
+    t.diagnostic(
+      `off by ${assertClose(gpu.values, cpu.values, 0.01 * cpu.scale, method) / cpu.scale}`,
+    );
   });
 }
 

@@ -32,6 +32,7 @@ function prelude(strike, when) {
 /** An occlusion map, with `strike` in the first `victims` workers. The first is the coordinator. */
 async function explain({ device, strike, when, victims = Number.MAX_SAFE_INTEGER }) {
   const page = await site.open("blank.html");
+  if (process.env.DEBUG) page.on("console", (m) => console.log(m.text().slice(0, 300)));
   const preludes = [strike, undefined].map((it) => `(${prelude})(${it}, ${JSON.stringify(when)});`);
   const outcome = await page.evaluate(
     async ([device, preludes, victims]) => {
@@ -48,9 +49,9 @@ async function explain({ device, strike, when, victims = Number.MAX_SAFE_INTEGER
       const { createExplainer } = await import("./keyhole.js");
       const image = await (await fetch("samples/dog.jpg")).blob();
       try {
-        const model = "fixtures/timm-resnet/";
-        const explainer = await createExplainer({ model, device, workers: 1 });
-        const { heatmap, passes } = await explainer.explain(image, { window: 12, stride: 2 });
+        const [model, preprocessing] = ["fixtures/timm-resnet/", { width: 48, height: 48 }];
+        const explainer = await createExplainer({ model, preprocessing, device, workers: 1 });
+        const { heatmap, passes } = await explainer.explain(image, { window: 12, stride: 3 });
         const { values, scale } = heatmap;
         return { values, scale, passes, probes, started, device: explainer.device };
       } catch ({ kind, message }) {
@@ -146,7 +147,12 @@ describe("in mid-run, the job is finished and the work is kept", () => {
 
   test("a lost device is opened again", async () => {
     const when = { of: "answers", after: 2 };
-    const outcome = await explain({ device: "gpu", strike: strike("lostDevice"), when, victims: 2 });
+    const outcome = await explain({
+      device: "gpu",
+      strike: strike("lostDevice"),
+      when,
+      victims: 2,
+    });
     assertRight(outcome, "gpu", /^$/);
     assert.equal(outcome.started, 3);
   });

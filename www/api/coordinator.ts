@@ -51,13 +51,15 @@ export class Coordinator {
       // Whoever waits hears of the failure from the crew's end.
       this.#hand.catch(() => undefined);
     });
-    void hand.calls.shareAnswers(proxy((id, answers) => this.#keep(id, answers)));
+    void hand.calls.shareAnswers(proxy((id: number, answers: Answers) => this.#keep(id, answers)));
     if (this.#engines) this.#crew.connect(hand, this.#engines);
     for (const { args, answers } of [...this.#sessions.values()]) {
       // A file may have gone meanwhile. Its session's calls then fail, and no others.
-      await hand.ask((it) => it.open(...args).then(() => it.recall(args[0], answers))).catch(() => {
-        this.#sessions.delete(args[0]);
-      });
+      await hand
+        .ask((it) => it.open(...args).then(() => it.recall(args[0], answers)))
+        .catch(() => {
+          this.#sessions.delete(args[0]);
+        });
     }
     return hand;
   }

@@ -16,8 +16,8 @@ import { wording } from "../wording/index.js";
 import { Coordinator } from "./coordinator.js";
 import { Crew } from "./crew.js";
 import { checkWorkerCount, Engines } from "./engines.js";
-import type { Member } from "./hand.js";
 import { abortable, either, KeyholeError } from "./errors.js";
+import type { Member } from "./hand.js";
 import { type DownloadOptions, type Fetched, fetchModel } from "./model-files.js";
 import {
   type CallOptions,
@@ -123,11 +123,13 @@ async function start(crew: Crew, options: ExplainerOptions, afresh: boolean): Pr
   const preprocessing = { ...options.preprocessing, ...(fit && { fit }) };
   const order = { id, files, options: { architecture, labels, preprocessing } };
 
-  const engines = await Engines.start(crew, order, device, workers).catch(async (thrown: unknown) => {
-    const isDamaged = ["checksum", "bad-file"].includes(KeyholeError.from(thrown).kind);
-    if (isDamaged) await Promise.all(fetched.map((file) => file.forget()));
-    throw thrown;
-  });
+  const engines = await Engines.start(crew, order, device, workers).catch(
+    async (thrown: unknown) => {
+      const isDamaged = ["checksum", "bad-file"].includes(KeyholeError.from(thrown).kind);
+      if (isDamaged) await Promise.all(fetched.map((file) => file.forget()));
+      throw thrown;
+    },
+  );
   for (const file of fetched) void file.keep();
   await coordinator.connect(engines);
   return new RemoteExplainer(crew, coordinator.calls, engines);

@@ -12,8 +12,8 @@ import type {
 } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import type { Task } from "../workers/coordinator.js";
-import type { Member } from "./hand.js";
 import { abortable, either, KeyholeError } from "./errors.js";
+import type { Member } from "./hand.js";
 
 const TOP_CLASSES = 5;
 

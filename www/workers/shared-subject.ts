@@ -43,8 +43,8 @@ export class SharedSubject implements Evaluator {
   }
 
   async evaluate(probes: string[], readout: Readout): Promise<Float32Array> {
-    const known = this.#recalled.size > 0 && probes.map((it) => this.#recalled.get(readout + it));
-    if (known && known.every((row) => row !== undefined))
+    const known = probes.map((it) => this.#recalled.get(readout + it));
+    if (known.every((row) => row !== undefined))
       return Float32Array.from(known.flatMap((row) => [...row]));
 
     const rows = await this.#attempt((team) =>
