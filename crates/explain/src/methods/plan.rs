@@ -1,15 +1,15 @@
 //! What settings will cost, known before any pass is run.
 
-use super::{igos, metrics, windows};
+use super::{igos, metrics, sag, windows};
 use crate::error::ensure;
 use crate::picture::Preprocessing;
 use crate::probe::PASSES_PER_GRADIENT;
 use crate::settings::MAX_PASSES;
-use crate::{Method, Placement, Result, Search, Settings};
+use crate::{Method, Placement, Result, Settings};
 
 impl Settings {
     /// The `passes` of the result, for a model's input of this size: exact for a heatmap, the most
-    /// for I-GOS, and typical for a search. Refuses settings that do not fit, or that pass the limit.
+    /// for I-GOS, and typical for a search or a flip. Refuses settings that do not fit, or that pass the limit.
     pub fn planned_passes(&self, width: u32, height: u32) -> Result<usize> {
         self.validate()?;
         Preprocessing { width, height, ..Preprocessing::default() }.validate()?;
@@ -20,7 +20,7 @@ impl Settings {
             "These settings need {passes} passes, and the limit is {MAX_PASSES}. Use a longer \
              stride, or fewer views, masks or steps."
         );
-        Ok(passes + 1)
+        Ok(passes + 1 + if self.flip { sag::TYPICAL_FLIP_PASSES } else { 0 })
     }
 }
 
@@ -54,15 +54,6 @@ pub(super) fn method_passes(settings: &Settings, size_px: [u32; 2]) -> Result<us
         Method::GuidedGradcam => 2 * PASSES_PER_GRADIENT,
         Method::IntegratedGradients => settings.steps() * PASSES_PER_GRADIENT,
         Method::Composition => parts,
-        Method::Sag => settings.passes.unwrap_or(parts + typical_search(settings)).max(parts),
+        Method::Sag => settings.passes.unwrap_or(parts + sag::typical_passes(settings)).max(parts),
     })
-}
-
-/// Round figures for the default grid, from docs/sag-search.md.
-fn typical_search(settings: &Settings) -> usize {
-    match settings.search {
-        Search::Auto => 450,
-        Search::Beam => 300 * settings.beam_width,
-        Search::Combinatorial => 1000,
-    }
 }

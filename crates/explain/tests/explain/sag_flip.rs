@@ -75,6 +75,15 @@ fn where_nothing_flips_that_is_said_for_good() {
     }
 }
 
+#[test]
+fn a_map_outlives_a_model_that_breaks_down_in_the_flip() {
+    let fake = Fake::of_patches(7, |set| if set.len() == 49 { 0.9 } else { f32::NAN });
+    let explanation = fake.explain(&flipping());
+    assert!(
+        explanation.heatmap.is_some() && statements(&explanation).contains(&StatementKind::NoFlip)
+    );
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 

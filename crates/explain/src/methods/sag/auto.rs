@@ -17,10 +17,8 @@ const OPENING_SETS: usize = 24;
 const OPENING_SHARE: f32 = 0.4;
 /// The first root is shrunk from the best set so far, at the latest after this many passes.
 const FIRST_ROOT_PASSES: usize = 90;
-const TYPICAL_PASSES: usize = 400;
 
 pub(super) async fn auto(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<()> {
-    explorer.expected_passes = TYPICAL_PASSES;
     let mut proposer = Proposer::new(&explorer.table, explorer.job.settings().seed);
     let is_fresh = explorer.table.sets().len() < OPENING_SETS;
     if is_fresh {

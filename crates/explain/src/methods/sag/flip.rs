@@ -12,9 +12,9 @@ use super::table::Table;
 use crate::methods::job::{Findings, Job};
 use crate::probe::{Evaluator, Mask, PatchSet, Readout};
 use crate::report::{Flip, StatementKind};
-use crate::{Minimality, Result};
+use crate::{Error, Minimality, Result};
 
-const TYPICAL_PASSES: usize = 250;
+pub(crate) const TYPICAL_FLIP_PASSES: usize = 250;
 
 struct Upset {
     /// The model's answer for the whole image.
@@ -25,6 +25,38 @@ struct Upset {
     findings: Findings,
     /// The hidings that are among its passes already.
     counted: HashSet<PatchSet>,
+}
+
+impl Upset {
+    /// A flip leads to the target if that is not the model's answer already, or else to the class
+    /// that it is set against, or else to any other.
+    fn new<E>(job: &Job<'_, E>, findings: Findings) -> Self {
+        let (grid, winner) = (job.settings().grid, job.classifier.top(&job.whole, 1)[0].index);
+        let mut named = [job.target.class].into_iter().chain(job.target.against);
+        let scored = findings.sag.iter().flat_map(|sag| &sag.scores);
+        let kept = scored.map(|set| PatchSet::new(grid, set.patches.iter().copied()));
+        let all = PatchSet::full(grid);
+        let counted = kept.chain([all]).map(|kept| all - kept).collect();
+        Self { winner, wanted: named.find(|&class| class != winner), findings, counted }
+    }
+
+    async fn describe(
+        &self,
+        job: &Job<'_, impl Evaluator>,
+        table: &Table,
+        hidden: PatchSet,
+    ) -> Result<Flip> {
+        let probe = job.probe(self.mask(hidden));
+        let answer = job.memory.answers(&[probe], Readout::Logits).await?.remove(0);
+        let were_tried = |sets: Vec<_>| sets.into_iter().all(|set| table.knows(set));
+        Ok(Flip {
+            grid: hidden.grid,
+            hidden: hidden.iter().collect(),
+            from: job.classifier.prediction(&answer, self.winner),
+            to: job.classifier.top(&answer, 1).remove(0),
+            smallest: smaller_sets(hidden).is_some_and(were_tried),
+        })
+    }
 }
 
 impl Aim for Upset {
@@ -52,9 +84,7 @@ impl Aim for Upset {
     }
 }
 
-/// Gives the job's result its flip, or the statement that none was found. The flip leads to the
-/// target if that is not the model's answer already, or else to the class it is set against, or
-/// else to any other.
+/// Gives the job's result its flip, or the statement that none was found.
 pub(crate) async fn flip(
     job: &mut Job<'_, impl Evaluator>,
     findings: Findings,
@@ -64,44 +94,35 @@ pub(crate) async fn flip(
         return Ok(findings);
     }
     job.blank.settings.flip = true;
-    let (grid, winner) = (job.settings().grid, job.classifier.top(&job.whole, 1)[0].index);
-    let mut named = [job.target.class].into_iter().chain(job.target.against);
-    let wanted = named.find(|&class| class != winner);
-    let (nothing, all) = (PatchSet::new(grid, []), PatchSet::full(grid));
-    let scored = findings.sag.iter().flat_map(|sag| &sag.scores);
-    let hidden = scored.map(|kept| all - PatchSet::new(grid, kept.patches.iter().copied()));
-    let upset = Upset { winner, wanted, counted: hidden.chain([nothing]).collect(), findings };
-
-    let mut table = Table::new(nothing, all, 1.0, 0.5_f32.next_up());
+    let (upset, grid) = (Upset::new(job, findings), job.settings().grid);
+    let nothing = PatchSet::new(grid, []);
+    let mut table = Table::new(nothing, PatchSet::full(grid), 1.0, 0.5_f32.next_up());
     table.insert(nothing, upset.score(&job.whole));
     let mut explorer = Explorer::new(job, upset, table);
-    search(&mut explorer).await?;
+    let outcome = search(&mut explorer).await;
 
     let Explorer { aim: mut upset, table, roots, .. } = explorer;
-    if let Some(&hidden) = roots.first() {
-        let probe = job.probe(upset.mask(hidden));
-        let answer = job.memory.answers(&[probe], Readout::Logits).await?.remove(0);
-        job.blank.flip = Some(Flip {
-            grid,
-            hidden: hidden.iter().collect(),
-            from: job.classifier.prediction(&answer, winner),
-            to: job.classifier.top(&answer, 1).remove(0),
-            smallest: smaller_sets(hidden)
-                .is_some_and(|sets| sets.iter().all(|&set| table.knows(set))),
-        });
-    } else {
-        let label = |class| job.classifier.prediction(&job.whole, class).label;
-        let to = upset.wanted.map_or(String::new(), |class| format!(" to “{}”", label(class)));
-        job.blank.statements.push(StatementKind::NoFlip.saying(format!(
-            "None of the {} hidings that were tried changes the model's answer{to}.",
-            table.sets().len() - 1
-        )));
+    match (outcome, roots.first()) {
+        (Ok(()), Some(&hidden)) => job.blank.flip = Some(upset.describe(job, &table, hidden).await?),
+        (Ok(()), None) => {
+            let label = |class| job.classifier.prediction(&job.whole, class).label;
+            let to = upset.wanted.map_or(String::new(), |class| format!(" to “{}”", label(class)));
+            job.blank.statements.push(StatementKind::NoFlip.saying(format!(
+                "None of the {} hidings that were tried changes the model's answer{to}.",
+                table.sets().len() - 1
+            )));
+        }
+        // The result that the flip was to join is still good.
+        (Err(Error::NotFinite(_)), _) => job.blank.statements.push(StatementKind::NoFlip.saying(
+            "No flip could be found: the model answered with NaN or infinity when patches were hidden.",
+        )),
+        (Err(error), _) => return Err(error),
     }
     Ok(upset.snapshot(&table, &roots))
 }
 
 async fn search(explorer: &mut Explorer<'_, '_, impl Evaluator, Upset>) -> Result<()> {
-    explorer.expected_passes = TYPICAL_PASSES;
+    explorer.expected_passes = TYPICAL_FLIP_PASSES;
     let (nothing, all) = (explorer.table.required, explorer.table.allowed);
     let mut singles: Vec<_> = all.iter().map(|patch| nothing.with(patch)).collect();
     explorer.score(singles.iter().copied()).await?;

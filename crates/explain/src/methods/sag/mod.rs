@@ -19,7 +19,7 @@ mod table;
 
 use budget::Budget;
 use explorer::{Aim, Explorer};
-pub(super) use flip::flip;
+pub(super) use flip::{TYPICAL_FLIP_PASSES, flip};
 use graph::Graph;
 use survey::Survey;
 use table::Table;
@@ -88,6 +88,15 @@ pub(super) async fn refine(
     finish(explorer, checks).await
 }
 
+/// Round figures for a photo on the default grid, from docs/study.md.
+pub(super) fn typical_passes(settings: &Settings) -> usize {
+    match settings.search {
+        Search::Auto => 400,
+        Search::Beam => 450 + 150 * settings.beam_width,
+        Search::Combinatorial => 900,
+    }
+}
+
 /// Knows the whole image alone.
 fn first_table<E>(job: &Job<'_, E>) -> Result<Table> {
     let (settings, whole) = (job.settings(), job.target.probability(&job.whole));
@@ -113,6 +122,7 @@ fn resume<'j, 'a, E: Evaluator>(job: &'j mut Job<'a, E>, sag: &Sag) -> Result<Ex
 
 async fn search(explorer: &mut Explorer<'_, '_, impl Evaluator>, budget: Budget) -> Result<()> {
     explorer.budget = budget;
+    explorer.expected_passes = typical_passes(explorer.job.settings());
     explorer.aim.exhausted = false;
     let required = explorer.table.required;
     explorer.score([PatchSet::new(required.grid, []), required]).await?;

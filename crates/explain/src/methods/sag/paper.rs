@@ -13,8 +13,6 @@ const SUCCESSORS: usize = 15;
 const COMBINED_PATCHES: usize = 10;
 /// A search ends with this many new roots, as the authors' program does.
 const ROOTS: usize = 11;
-/// About what either search takes on a photo.
-const TYPICAL_PASSES: usize = 1500;
 
 /// Grows the likeliest few sets by one patch a round.
 pub(super) async fn beam(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<()> {
@@ -55,7 +53,6 @@ pub(super) async fn combinatorial(explorer: &mut Explorer<'_, '_, impl Evaluator
 }
 
 async fn ranked_patches(explorer: &mut Explorer<'_, '_, impl Evaluator>) -> Result<Vec<u8>> {
-    explorer.expected_passes = TYPICAL_PASSES;
     match explorer.job.settings().guide {
         Some(_) => guide::by_heatmap(explorer).await,
         None => guide::by_leaving_out(explorer).await,
