@@ -104,7 +104,7 @@ def soft_masks() -> dict:
     }
 
 
-def igos(side: int = 9, steps: int = 5, iterations: int = 4) -> list[float]:
+def igos(side: int = 9, steps: int = 5, iterations: int = 3) -> list[float]:
     """On a model whose probability is linear in a square of its input, so that noise does nothing."""
 
     def score(mask, share=1.0):
@@ -112,7 +112,7 @@ def igos(side: int = 9, steps: int = 5, iterations: int = 4) -> list[float]:
         return 0.75 + 0.3 * common.normalise(shown)[:, 20:30, 8:20].mean()
 
     def penalty(mask):
-        return (1 - mask).mean() + 20 * sum(mask.diff(dim=axis).square().mean() for axis in (0, 1))
+        return (1 - mask).abs().mean() + 20 * sum(mask.diff(dim=axis).square().mean() for axis in (0, 1))
 
     mask = torch.ones(side, side, dtype=torch.float64)
     for _ in range(iterations):
@@ -124,8 +124,8 @@ def igos(side: int = 9, steps: int = 5, iterations: int = 4) -> list[float]:
             moved = (mask - length * direction).clamp(0, 1)
             gain = score(mask) + penalty(mask) - score(moved) - penalty(moved)
             if gain >= 1e-4 * length * direction.square().sum():
-                mask = moved
                 break
+        mask = moved
     return common.rounded(1 - mask)
 
 

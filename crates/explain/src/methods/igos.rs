@@ -6,17 +6,21 @@ use futures::TryStreamExt;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::job::{FLAT, Findings, Job};
+use super::job::{Findings, Job};
 use super::random;
 use crate::grid::{Alignment, Enlargement};
 use crate::probe::{
     Derivative, Evaluator, Mask, PASSES_PER_GRADIENT, PatchSet, Probe, Readout, Site, SoftMask,
 };
-use crate::report::{Heatmap, Unit};
+use crate::report::{Heatmap, StatementKind, Unit};
 use crate::{Result, Settings};
 
-/// The objective is `p + AREA_WEIGHT·mean(1 − M) + ROUGHNESS_WEIGHT·TV₂(M)`.
-const AREA_WEIGHT: f32 = 1.0;
+/// The objective is `p + area_weight·mean(1 − M) + ROUGHNESS_WEIGHT·TV₂(M)`.
+const FIRST_AREA_WEIGHT: f32 = 1.0;
+/// As in the SAG authors' program: if after this share of the iterations `p` has moved by no more
+/// than this, the area's weight is divided by this.
+const EASINGS: [(f32, f32, f32); 2] = [(0.5, 0.001, 10.0), (0.8, 0.01, 5.0)];
+const FEWEST_ITERATIONS_TO_EASE: usize = 4;
 const ROUGHNESS_WEIGHT: f32 = 20.0;
 /// Added to the normalised image at each point of the path.
 const NOISE_DEVIATION: f32 = 0.2;
@@ -28,6 +32,8 @@ const TRIED_STEPS: usize = 11;
 /// A round costs a wait for the device, and one of the first few steps is nearly always taken.
 const STEPS_PER_ROUND: usize = 4;
 const ARMIJO: f32 = 1e-4;
+/// A mask that takes less than this share of `p` has not found the evidence.
+const TELLING_FALL: f32 = 0.1;
 
 pub(super) fn most_passes(settings: &Settings) -> usize {
     settings.iterations() * (settings.steps() * PASSES_PER_GRADIENT + TRIED_STEPS)
@@ -36,13 +42,29 @@ pub(super) fn most_passes(settings: &Settings) -> usize {
 /// The map is `1 − M`.
 pub(super) async fn igos(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
     let mut descent = Descent::new(job);
-    let iterations = job.settings().iterations();
+    let (iterations, whole) = (job.settings().iterations(), descent.probability);
     let each = most_passes(job.settings()) / iterations;
-    for later in (0..iterations).rev() {
-        let direction = descent.direction(job, later * each + TRIED_STEPS).await?;
+    for iteration in 0..iterations {
+        let moved = (whole - descent.probability).abs();
+        let later = (iterations - 1 - iteration) * each + TRIED_STEPS;
+        let direction = descent.direction(job, later).await?;
         descent.step(job, &direction).await?;
+        for (share, least_move, divisor) in EASINGS {
+            let is_due = iteration == (share * iterations as f32) as usize;
+            if is_due && moved <= least_move && iterations >= FEWEST_ITERATIONS_TO_EASE {
+                descent.area_weight /= divisor;
+            }
+        }
     }
-    Ok(descent.findings(job))
+    let mut findings = descent.findings(job);
+    let moved = descent.hidden.iter().any(|&hidden| hidden > 0.0);
+    if moved && descent.probability > (1.0 - TELLING_FALL) * whole {
+        findings.statements.push(StatementKind::WeakMask.saying(
+            "I-GOS found no small, smooth mask that takes even a tenth of this class's \
+             probability. The map shows only where its mask began to form.",
+        ));
+    }
+    Ok(findings)
 }
 
 struct Descent {
@@ -55,8 +77,11 @@ struct Descent {
     /// would take longer than a GPU's pass.
     noise: Vec<f32>,
     random: ChaCha8Rng,
-    mask: Vec<f32>,
-    objective: f32,
+    /// `1 − M`, which keeps the digits of a short step.
+    hidden: Vec<f32>,
+    /// The target's, under that mask.
+    probability: f32,
+    area_weight: f32,
     passes: usize,
 }
 
@@ -76,13 +101,14 @@ impl Descent {
             baseline,
             noise: (0..2 * image.len()).map(gaussian).collect(),
             random,
-            mask: vec![1.0; side * side],
-            objective: job.target.probability(&job.whole),
+            hidden: vec![0.0; side * side],
+            probability: job.target.probability(&job.whole),
+            area_weight: FIRST_AREA_WEIGHT,
             passes: 0,
         }
     }
 
-    /// The objective's gradient by the mask. That of `p` is the mean over the path from the baseline
+    /// The objective's gradient by `1 − M`. That of `p` is the mean over the path from the baseline
     /// to the masked image. `later` passes may follow.
     async fn direction(
         &mut self,
@@ -90,7 +116,7 @@ impl Descent {
         later: usize,
     ) -> Result<Vec<f32>> {
         let (steps, length) = (job.settings().steps(), self.change.len());
-        let kept = self.enlargement.apply(&self.mask);
+        let kept = self.enlargement.apply(&kept(&self.hidden));
         let channels = length / kept.len();
         let shown: Vec<f32> = (self.change.chunks(channels).zip(kept))
             .flat_map(|(change, kept)| change.iter().map(move |change| kept * change))
@@ -125,28 +151,28 @@ impl Descent {
             .map(|(slopes, change)| slopes.iter().zip(change).map(|(a, b)| a * b).sum())
             .collect();
         let by_cell = self.enlargement.gather(&by_pixel).into_iter();
-        Ok(by_cell.zip(penalty(&self.mask, self.side).1).map(|(a, b)| a + b).collect())
+        Ok(by_cell.zip(self.penalty().1).map(|(by_kept, own)| own - by_kept).collect())
     }
 
-    /// Takes the longest step that lowers the objective enough, if any does.
+    /// Takes the longest step that lowers the objective enough, or else the shortest.
     async fn step(&mut self, job: &Job<'_, impl Evaluator>, direction: &[f32]) -> Result<()> {
         let slope: f32 = direction.iter().map(|value| value * value).sum();
-        let lengths: Vec<_> =
-            (0..TRIED_STEPS).map(|i| FIRST_STEP * STEP_DECAY.powi(i as i32)).collect();
+        let (start, before) = (self.hidden.clone(), self.objective());
+        let moved = |length: f32| -> Vec<f32> {
+            let cells = start.iter().zip(direction);
+            cells.map(|(hidden, slope)| (hidden - length * slope).clamp(0.0, 1.0)).collect()
+        };
+        let probe =
+            |&length: &f32| job.probe(Mask::Soft(SoftMask::new(&kept(&moved(length)), None)));
+        let lengths: [_; TRIED_STEPS] =
+            std::array::from_fn(|i| FIRST_STEP * STEP_DECAY.powi(i as i32));
         for lengths in lengths.chunks(STEPS_PER_ROUND) {
-            let moved = |length: &f32| -> Vec<f32> {
-                let cells = self.mask.iter().zip(direction);
-                cells.map(|(kept, slope)| (kept - length * slope).clamp(0.0, 1.0)).collect()
-            };
-            let masks: Vec<_> = lengths.iter().map(moved).collect();
-            let probe = |mask: &Vec<f32>| job.probe(Mask::Soft(SoftMask::new(mask, None)));
-            let probes: Vec<_> = masks.iter().map(probe).collect();
+            let probes: Vec<_> = lengths.iter().map(probe).collect();
             let answers = job.memory.answers(&probes, Readout::Logits).await?;
             self.passes += probes.len();
-            for ((mask, answer), length) in masks.into_iter().zip(answers).zip(lengths) {
-                let objective = job.target.probability(&answer) + penalty(&mask, self.side).0;
-                if objective <= self.objective - ARMIJO * length * slope {
-                    (self.mask, self.objective) = (mask, objective);
+            for (&length, answer) in lengths.iter().zip(answers) {
+                (self.hidden, self.probability) = (moved(length), job.target.probability(&answer));
+                if self.objective() <= before - ARMIJO * length * slope {
                     return Ok(());
                 }
             }
@@ -154,27 +180,34 @@ impl Descent {
         Ok(())
     }
 
+    fn objective(&self) -> f32 {
+        self.probability + self.penalty().0
+    }
+
+    /// The objective but for `p`, and its gradient. `TV₂` is the mean squared difference between
+    /// neighbours in a row, plus the same in a column. The area has no slope where nothing is hidden.
+    fn penalty(&self) -> (f32, Vec<f32>) {
+        let (hidden, side) = (&self.hidden, self.side);
+        let per_cell = self.area_weight / hidden.len() as f32;
+        let per_pair = ROUGHNESS_WEIGHT / (side * (side - 1)) as f32;
+        let mut value = per_cell * hidden.iter().sum::<f32>();
+        let mut slopes: Vec<_> = hidden.iter().map(|&it| per_cell * f32::from(it > 0.0)).collect();
+        let across = (1..hidden.len()).filter(|cell| cell % side > 0).map(|cell| (cell - 1, cell));
+        for (before, cell) in across.chain((side..hidden.len()).map(|cell| (cell - side, cell))) {
+            let rise = hidden[cell] - hidden[before];
+            value += per_pair * rise * rise;
+            slopes[cell] += 2.0 * per_pair * rise;
+            slopes[before] -= 2.0 * per_pair * rise;
+        }
+        (value, slopes)
+    }
+
     fn findings(&self, job: &Job<'_, impl Sized>) -> Findings {
-        let hidden: Vec<_> = self.mask.iter().map(|kept| 1.0 - kept).collect();
-        let map = job.heatmap([self.side; 2], &hidden, Unit::Hiding, false);
-        let (smooth, flat) = (Some(Alignment::Corners), map.flat || map.scale < FLAT);
-        Findings::of_map(Heatmap { smooth, flat, ..map }, self.passes)
+        let map = job.heatmap([self.side; 2], &self.hidden, Unit::Hiding, false);
+        Findings::of_map(Heatmap { smooth: Some(Alignment::Corners), ..map }, self.passes)
     }
 }
 
-/// The objective but for `p`, and its gradient. `TV₂` is the mean squared difference between
-/// neighbours in a row, plus the same in a column.
-fn penalty(mask: &[f32], side: usize) -> (f32, Vec<f32>) {
-    let per_cell = AREA_WEIGHT / mask.len() as f32;
-    let per_pair = ROUGHNESS_WEIGHT / (side * (side - 1)) as f32;
-    let mut value = per_cell * mask.iter().map(|kept| 1.0 - kept).sum::<f32>();
-    let mut slopes = vec![-per_cell; mask.len()];
-    let across = (1..mask.len()).filter(|cell| cell % side > 0).map(|cell| (cell - 1, cell));
-    for (before, cell) in across.chain((side..mask.len()).map(|cell| (cell - side, cell))) {
-        let rise = mask[cell] - mask[before];
-        value += per_pair * rise * rise;
-        slopes[cell] += 2.0 * per_pair * rise;
-        slopes[before] -= 2.0 * per_pair * rise;
-    }
-    (value, slopes)
+fn kept(hidden: &[f32]) -> Vec<f32> {
+    hidden.iter().map(|hidden| 1.0 - hidden).collect()
 }

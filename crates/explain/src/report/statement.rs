@@ -20,6 +20,8 @@ pub enum StatementKind {
     NotFinite,
     /// The map is the same everywhere, or no mask changed the answer.
     FlatMap,
+    /// The mask that I-GOS found hardly lowers the target's probability.
+    WeakMask,
     /// A class was set against another, but the map takes no class.
     NoClass,
     /// One of a composition's maps was flat, or nowhere positive.

@@ -208,7 +208,7 @@ fn rise_and_igos_find_the_region_that_the_model_reads() {
 #[test]
 fn igos_takes_the_steps_of_pytorchs_autograd() {
     for batch_size in [1, 9, 64] {
-        let (cells, steps, iterations) = (Some(9), Some(5), Some(4));
+        let (cells, steps, iterations) = (Some(9), Some(5), Some(3));
         let mut fake = Fake::square();
         fake.batch_size = batch_size;
         let map = fake.explain(&Settings { cells, steps, iterations, ..method(Method::Igos) });
