@@ -20,7 +20,8 @@ const saved = lorikeet();
 const { sag } = saved;
 const roots = sag.nodes.filter((node) => node.root);
 const largeRoots = [0, 17, 34].map((first) => range(15).map((i) => first + i));
-const large = { ...saved, sag: { ...sag, ...grownGraph(seeded(1), largeRoots, 300) } };
+const grown = grownGraph(seeded(1), largeRoots, 300);
+const large = { ...saved, sag: { ...sag, ...grown, scores: grown.nodes } };
 const SLIDE = { style: "transform: translate(40px, 10px) scale(0.6); transform-origin: 0 0" };
 
 let site;

@@ -112,15 +112,15 @@ export class Drawing {
         <text y="24" font-size="17" font-weight="650" fill=${ink}>${share(level)}</text>
         <text class="absolute" y="39" font-size="13" fill=${muted}>${wording.graph.absolute(decimal(node.probability))}</text>
       </g>
-      ${node.root ? this.#badge(node) : nothing}
     `;
   }
 
-  #badge(root: SagNode): SVGTemplateResult {
-    return svg`<g class="badge">
+  badge({ node }: Placed): SVGTemplateResult | typeof nothing {
+    if (!node.root) return nothing;
+    return svg`<g class="badge" aria-hidden="true">
       <circle cx="2" cy="2" r="11" fill=${FIGURE_COLOURS.accent} />
       <text x="2" y="6.5" text-anchor="middle" font-size="13" font-weight="650" fill="#fff">
-        ${rootName(shownRoots(this.#sag).indexOf(root))}
+        ${rootName(shownRoots(this.#sag).indexOf(node))}
       </text>
     </g>`;
   }

@@ -40,7 +40,9 @@ export async function graphFigure(result: Explanation): Promise<string> {
 
   const placeView = async (place: Placed) => {
     const href = await thumbnail(pictures, { grid: sag.grid, patches: place.node.patches });
-    return svg`<g transform=${drawing.origin(place)}>${drawing.edges(place)}${drawing.node(place, href)}</g>`;
+    return svg`<g transform=${drawing.origin(place)}>
+      ${drawing.edges(place)}${drawing.node(place, href)}${drawing.badge(place)}
+    </g>`;
   };
   const shapes = svg`
     <g transform="translate(${MARGIN_PX},${MARGIN_PX / 2})">${heading.shapes}</g>

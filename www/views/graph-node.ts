@@ -54,15 +54,14 @@ export function nodeView(place: Placed, context: NodeContext, actions: NodeActio
     const steps = event.shiftKey ? {} : arrows((across, down) => actions.step(place, across, down));
     onKeys({ ...steps, Enter: pick, " ": pick })(event);
   };
-  const focus = ({ target }: Event) =>
-    (target as Element).matches(":focus-visible") && actions.peek(place);
+  const focus = ({ target }: Event) => {
+    actions.focus(place);
+    if ((target as Element).matches(":focus-visible")) actions.peek(place);
+  };
   const hover = ({ type, pointerType }: PointerEvent) =>
     pointerType !== "touch" && actions.peek(type === "pointerenter" ? place : undefined);
 
-  return svg`<g
-    class="place ${shared.length > 0 ? "lit" : ""}" transform=${drawing.origin(place)}
-    @focusin=${() => actions.focus(place)}
-  >
+  return svg`<g class="place ${shared.length > 0 ? "lit" : ""}" transform=${drawing.origin(place)}>
     ${drawing.edges(place)}
     <g
       class="node ${node.root ? "root" : ""}" data-key=${key} role="button" tabindex=${isCurrent ? 0 : -1}
@@ -74,7 +73,7 @@ export function nodeView(place: Placed, context: NodeContext, actions: NodeActio
       ${drawing.node(place, href)}
       <path class="picked" d=${dots({ grid, patches: shared }, drawing.thumbnail)} />
     </g>
-    ${buttonsView(place, context, actions)}
+    ${drawing.badge(place)} ${buttonsView(place, context, actions)}
   </g>`;
 }
 
@@ -84,6 +83,7 @@ function buttonsView(place: Placed, context: NodeContext, actions: NodeActions) 
   const words = wording.graph;
   const canCollapse = children.length + collapsed > 0;
   const canExpand = node.more && collapsed === 0;
+  const unseen = node.patches.length - children.length;
   const shiftPx = canCollapse && canExpand ? BUTTON_PITCH_PX / 2 : 0;
 
   const buttonView = (kind: "collapse" | "expand", sign: string, label: string) => {
@@ -92,7 +92,8 @@ function buttonsView(place: Placed, context: NodeContext, actions: NodeActions) 
     const left = drawing.thumbnail.width / 2 + (kind === "expand" ? shiftPx : -shiftPx);
     return svg`<g
       class="twig ${kind}" role="button" tabindex=${isCurrent ? 0 : -1} aria-label=${label} aria-disabled=${isOff}
-      transform="translate(${left},${drawing.buttonsPx})" @click=${act} @keydown=${onActivate(act)}
+      transform="translate(${left},${drawing.buttonsPx})"
+      @click=${act} @keydown=${onActivate(act)} @focus=${() => actions.focus(place)}
     >
       <title>${label}</title>
       <rect class="reach" x=${-BUTTON_PITCH_PX / 2} width=${BUTTON_PITCH_PX} height=${BUTTON_PITCH_PX} />
@@ -104,8 +105,6 @@ function buttonsView(place: Placed, context: NodeContext, actions: NodeActions) 
     collapsed > 0 ? [`+${collapsed}`, words.uncollapse(collapsed)] : ["−", words.collapse];
   return [
     canCollapse ? buttonView("collapse", sign, label) : nothing,
-    canExpand
-      ? buttonView("expand", `+${node.patches.length - children.length}`, words.expand)
-      : nothing,
+    canExpand ? buttonView("expand", `+${unseen}`, words.expand(unseen)) : nothing,
   ];
 }

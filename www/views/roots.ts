@@ -4,7 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import type { Explanation, Sag, SagNode } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { decimal, firstName, share } from "./format.js";
-import { describe, rootName, shownRoots } from "./graph-drawing.js";
+import { rootName, shownRoots } from "./graph-drawing.js";
 import { dotsView, patchPicture, twoFacedPicture } from "./patch-pictures.js";
 import type { View } from "./view.js";
 import { WhatIf } from "./what-if-state.js";
@@ -32,13 +32,14 @@ export function rootsView({ bench }: View, { pictures }: Explanation, sag: Sag):
     const { patches, probability } = root;
     const set = { grid: sag.grid, patches };
     return html`<button
-      type="button" aria-label=${describe(root, sag)} aria-pressed=${whatIf.isTrying(set, "keep")}
+      type="button" aria-pressed=${whatIf.isTrying(set, "keep")}
       @click=${() => whatIf.try(set, "keep")}
     >
       ${twoFacedPicture(pictures, set, dotsView(set, pictures))} ${badge(index)}
       <strong class="number">${share(probability / sag.whole)}</strong>
       <span class="note">${words.size(patches.length)}</span>
       <span class="note">${wording.graph.absolute(decimal(probability))}</span>
+      <span class="unseen">${words.members(patches)}</span>
     </button>`;
   };
   return html`
@@ -60,7 +61,7 @@ export function formulaView({ bench }: View, result: Explanation, sag: Sag): Tem
   `;
   const termView = ({ patches }: SagNode, index: number) => html`<span class="alternative">
     <button
-      type="button" class="term" aria-label=${words.term(rootName(index), patches)}
+      type="button" class="term"
       aria-pressed=${whatIf.isTrying({ grid, patches }, "keep")}
       @click=${() => whatIf.try({ grid, patches }, "keep")}
     >${badge(index)}${patches.map(symbolView)}</button>

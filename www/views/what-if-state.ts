@@ -27,10 +27,6 @@ export interface Answer {
   winner?: Prediction;
 }
 
-type Asking = {
-  whatIf(question: object, options: object): Promise<{ probability: number; top: Prediction[] }>;
-};
-
 const NO_PATCHES: number[] = [];
 
 /** Apart from the picture, all that a score depends on. */
@@ -153,7 +149,7 @@ export class WhatIf {
     const classes = { class: target.index, against: sag && against?.index };
     const question = { mask: selection.mask, baseline: settings.baseline, ...classes };
     const reply = await this.#bench.withSession((session, signal) =>
-      (session as unknown as Asking).whatIf(question, { signal }),
+      session.whatIf(question, { signal }),
     );
     this.#isAsking = false;
     if (picture === this.#picture) {

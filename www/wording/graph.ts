@@ -1,6 +1,6 @@
 // The roots, the graph, what-if and the quiz.
 
-import { count, passes, patches } from "./counts.js";
+import { passes, patches } from "./counts.js";
 
 const list = (items: (string | number)[], type?: "disjunction") =>
   new Intl.ListFormat("en-GB", { type }).format(items.map(String));
@@ -22,7 +22,7 @@ export const graph = {
     formula: "The roots as a rule",
     formulaReading: (target: string) =>
       `The model sees ${target} when it is shown all (∧) the patches of any one (∨) root.`,
-    term: (name: string, set: number[]) => `Term ${name}: ${numbered(set)}`,
+    members: (set: number[]) => `(${numbered(set)})`,
   },
 
   graph: {
@@ -37,10 +37,10 @@ export const graph = {
     zoomOut: "Zoom out",
     fit: "Fit",
     node: (set: number[], share: string, probability: string, root?: string) =>
-      `${root ? `Root ${root},` : "Only"} ${numbered(set)}: ${share} of the confidence, probability ${probability}.`,
-    expand: "Show the other ways to drop a patch",
+      `${root ? `Root ${root},` : "Only"} ${numbered(set)}: ${share}, p = ${probability}.`,
+    expand: (n: number) => `Show ${n} more under this`,
     collapse: "Collapse what is under this",
-    uncollapse: (n: number) => `Show ${count(n, "picture")} under this`,
+    uncollapse: (n: number) => `Show the ${n} under this again`,
     exact: "Exactly what the model saw",
     peek: (size: number, share: string) => `${patches(size)}: ${share} of the confidence.`,
     before: (patch: number, share: string) => `With patch ${patch} as well it was ${share}.`,
