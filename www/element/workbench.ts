@@ -63,6 +63,12 @@ export class Workbench {
     return this.#jobs.activity;
   }
 
+  /** Another result is on its way. Taking this one further, or asking about it, does not count. */
+  get isSuperseded(): boolean {
+    const isStarting = this.activity !== undefined && this.activity.stage !== "explaining";
+    return isStarting && this.request !== this.#settled;
+  }
+
   get shown(): Shown | undefined {
     return this.#screen.shown;
   }

@@ -10,6 +10,7 @@ import { hidesExplanation, lessonFolds, quizView } from "./lessons.js";
 import { methodsView } from "./methods.js";
 import { photoView } from "./photo.js";
 import { compareFold, metricsFold, resultView } from "./result.js";
+import { structureView } from "./sag.js";
 import { sourcesView } from "./sources.js";
 import { noticeView } from "./status.js";
 import { toolbarView } from "./toolbar.js";
@@ -20,8 +21,9 @@ export function layoutView(view: View): TemplateResult {
     view.shows(name) ? draw(view) : nothing;
   const ifExplained = (draw: () => unknown) => (hidesExplanation(view) ? nothing : draw());
   const { isNarrow } = view.local;
+  const photo = panel("photo", photoView);
   const subject = html`<div class="subject">
-    ${panel("photo", photoView)}
+    ${isNarrow ? nothing : photo}
     ${panel("classes", classesView)}
     ${panel("classes", knowledgeView)}
     ${panel("device", deviceView)}
@@ -43,6 +45,8 @@ export function layoutView(view: View): TemplateResult {
         ${panel("samples", examplesView)}
         ${panel("quiz", quizView)}
         ${ifExplained(() => panel("result", resultView))}
+        ${isNarrow ? photo : nothing}
+        ${ifExplained(() => panel("graph", structureView))}
         ${isNarrow ? subject : nothing}
         ${ifExplained(folds)}
       </div>

@@ -15,13 +15,12 @@ const metricsView = lazy(async () => (await import("./metrics.js")).metricsView)
 const compareView = lazy(async () => (await import("./compare.js")).compareView);
 
 export function resultView(view: View): TemplateResult | typeof nothing {
-  const { shown, activity, request } = view.bench;
+  const { shown, activity, request, isSuperseded } = view.bench;
   // Asked for before there is a map, so that its code arrives first.
   const map =
     shown?.result?.heatmap || request.settings.method !== "sag" ? heatmapView(view) : nothing;
   if (!shown?.result) return nothing;
   const { result } = shown;
-  const isSuperseded = activity !== undefined && activity.stage !== "explaining";
   return html`
     <section class="result ${isSuperseded ? "superseded" : ""}" aria-busy=${activity !== undefined}>
       <div class="title">

@@ -18,7 +18,10 @@ export function rootsFinding(sag: Sag): string {
 
 /** What the scores are the probability of. A heatmap's contrast does not change them. */
 export function targetName({ target, against, sag }: Explanation): string {
-  return wording.roots.target(firstName(target.label), sag && against && firstName(against.label));
+  return wording.result.subject(
+    firstName(target.label),
+    sag && against && firstName(against.label),
+  );
 }
 
 export function badge(index: number): TemplateResult {

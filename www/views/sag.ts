@@ -21,7 +21,6 @@ export function sagView(view: View, result: Explanation, sag: Sag): TemplateResu
   return html`
     ${hasRoots ? rootsView(view, result, sag) : nothing}
     ${isSearching ? html`<p class="finding">${wording.roots.searching}</p>` : searchView(view, sag)}
-    ${hasRoots && view.shows("graph") ? structureView(view, result, sag) : nothing}
   `;
 }
 
@@ -40,8 +39,12 @@ function searchView(view: View, sag: Sag): TemplateResult {
   </p>`;
 }
 
-function structureView(view: View, result: Explanation, sag: Sag): TemplateResult {
+/** All that comes after the roots. On a phone the photo stands between, near to both. */
+export function structureView(view: View): TemplateResult | typeof nothing {
   const { bench, local, set } = view;
+  const result = bench.shown?.result;
+  const sag = result?.sag;
+  if (!sag || shownRoots(sag).length === 0) return nothing;
   const { pictures } = result;
   const { grid } = sag;
   const words = wording.graph;
@@ -56,11 +59,11 @@ function structureView(view: View, result: Explanation, sag: Sag): TemplateResul
   });
   const asText = local.folds?.graphText ?? false;
   const toggleText = () => set({ folds: { ...local.folds, graphText: !asText } });
-  return html`
+  return html`<section class="structure ${bench.isSuperseded ? "superseded" : ""}">
     <h3>${words.heading}</h3>
     ${keyed(pictures.input, keyed(grid, graph))}
     <button type="button" class="disclosure as-text" aria-expanded=${asText} @click=${toggleText}>${words.asText}</button>
     ${asText ? graphTextView(view, sag) : nothing}
     ${formulaView(view, result, sag)} ${checksView(view, sag)}
-  `;
+  </section>`;
 }

@@ -9,8 +9,6 @@ const isAre = (names: string[]) => `${list(names)} ${names.length === 1 ? "is" :
 
 export const graph = {
   roots: {
-    target: (label: string, against?: string) =>
-      `“${label}”${against ? ` rather than “${against}”` : ""}`,
     name: "Sets that are enough alone",
     finding: (size: number, all: number, share: string, others: number) =>
       `Alone, ${size} of the ${all} patches ${size === 1 ? "gives" : "give"} ${share} of the whole photo’s confidence.${["", " Another set is enough too."][others] ?? " Two other sets are enough too."}`,
