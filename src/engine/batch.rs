@@ -32,8 +32,9 @@ pub fn download(batch: Batch) -> impl Future<Output = Result<Vec<Vec<f32>>>> {
     let row_len = len(&batch.dims()[1..]);
     let data = batch.into_data_async();
     async move {
-        let data =
-            data.await.map_err(|error| Error::Device(format!("The device failed: {error}")))?;
+        let data = data
+            .await
+            .map_err(|_| Error::Device("The GPU did not give its answer back.".into()))?;
         let values: &[f32] = data.as_slice().expect("every value is f32");
         Ok(values.chunks_exact(row_len).map(<[f32]>::to_vec).collect())
     }

@@ -7,40 +7,87 @@ use futures::TryStreamExt;
 use super::job::{Findings, Job};
 use crate::Result;
 use crate::probe::{Evaluator, Mask, PASSES_PER_GRADIENT, PatchSet, Probe, Site};
-use crate::report::Unit;
+use crate::report::{StatementKind, Unit};
 
+/// How far the map's total may be from the change in the logit, as a share of it. That leaves a
+/// margin under 2% for the two ends of the path, where no node lies.
+const TOLERANCE: f32 = 0.018;
+/// A smaller change in a logit is no measure of anything.
+const LEAST_CHANGE: f32 = 0.1;
+const MOST_DOUBLINGS: u32 = 3;
+
+struct Integral {
+    /// For each pixel.
+    values: Vec<f32>,
+    /// The change in the logit, which the values should add up to.
+    change: f32,
+}
+
+/// Unless the steps are given, they are doubled until the map adds up.
 pub(super) async fn integrated_gradients(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> {
+    let may_double = job.settings().steps.is_none();
+    let (mut steps, mut done) = (job.settings().steps(), 0);
+    let most_steps = steps << MOST_DOUBLINGS;
+    loop {
+        job.blank.settings.steps = Some(steps);
+        let Integral { values, change } = integrate(job, steps, done).await?;
+        done += steps;
+        let miss = (values.iter().sum::<f32>() - change).abs() / change.abs().max(LEAST_CHANGE);
+        let adds_up = !may_double || miss <= TOLERANCE;
+        if adds_up || steps == most_steps {
+            let mut findings = findings(job, &values, done);
+            findings.statements.extend((!adds_up).then(|| {
+                StatementKind::RoughIntegral.saying(format!(
+                    "Even with {steps} steps, the map's total is {:.0}% off the change in the \
+                     model's score. Another baseline may do better.",
+                    100.0 * miss
+                ))
+            }));
+            return Ok(findings);
+        }
+        steps *= 2;
+    }
+}
+
+/// `earlier` gradients were spent on coarser attempts.
+async fn integrate(
+    job: &mut Job<'_, impl Evaluator>,
+    steps: usize,
+    earlier: usize,
+) -> Result<Integral> {
     let image = job.renderer().render(&Probe::default());
     let baseline = job.renderer().render(&job.probe(Mask::Patches(PatchSet::new(2, []))));
-    let change: Vec<f32> = image.iter().zip(&baseline).map(|(to, from)| to - from).collect();
-    let shape = [job.picture().height as usize, job.picture().width as usize];
-    let channels = image.len() / (shape[0] * shape[1]);
-
-    let nodes = gauss_legendre(job.settings().steps());
+    let path: Vec<f32> = image.iter().zip(&baseline).map(|(to, from)| to - from).collect();
+    let nodes = gauss_legendre(steps);
     let along = |&(share, _): &(f32, f32)| -> Vec<f32> {
-        baseline.iter().zip(&change).map(|(from, by)| from + share * by).collect()
+        baseline.iter().zip(&path).map(|(from, by)| from + share * by).collect()
     };
     let derivative = job.target.derivative(Site::Input);
     let mut batches = job.memory.gradients(nodes.iter().map(along), derivative);
 
-    let (mut values, mut done) = (vec![0.0; shape[0] * shape[1]], 0);
-    let findings = |job: &Job<'_, _>, values: &[f32], done: usize| {
-        Findings::of_map(job.heatmap(shape, values, Unit::Logit, true), PASSES_PER_GRADIENT * done)
-    };
+    let (mut values, mut scores) = (vec![0.0; job.picture().pixels().len()], Vec::new());
+    let channels = image.len() / values.len();
     while let Some(batch) = batches.try_next().await? {
-        for (gradient, (_, weight)) in batch.iter().zip(&nodes[done..]) {
-            let pixels = gradient.slopes.chunks_exact(channels).zip(change.chunks_exact(channels));
-            for (value, (slopes, change)) in values.iter_mut().zip(pixels) {
-                *value += weight * slopes.iter().zip(change).map(|(a, b)| a * b).sum::<f32>();
+        for (gradient, (_, weight)) in batch.iter().zip(&nodes[scores.len()..]) {
+            let pixels = gradient.slopes.chunks_exact(channels).zip(path.chunks_exact(channels));
+            for (value, (slopes, path)) in values.iter_mut().zip(pixels) {
+                *value += weight * slopes.iter().zip(path).map(|(a, b)| a * b).sum::<f32>();
             }
         }
-        done += batch.len();
+        scores.extend(batch.iter().map(|gradient| gradient.score));
         if job.report_is_due() {
+            let done = earlier + scores.len();
             let so_far = findings(job, &values, done);
-            job.report(PASSES_PER_GRADIENT * done, PASSES_PER_GRADIENT * nodes.len(), so_far);
+            job.report(PASSES_PER_GRADIENT * done, PASSES_PER_GRADIENT * (earlier + steps), so_far);
         }
     }
-    Ok(findings(job, &values, done))
+    // Of 128 nodes, the outer two lie within a ten-thousandth of the path's ends.
+    Ok(Integral { values, change: scores[steps - 1] - scores[0] })
+}
+
+fn findings(job: &Job<'_, impl Evaluator>, values: &[f32], gradients: usize) -> Findings {
+    let shape = [job.picture().height as usize, job.picture().width as usize];
+    Findings::of_map(job.heatmap(shape, values, Unit::Logit, true), PASSES_PER_GRADIENT * gradients)
 }
 
 /// The nodes in 0..1, rising, and their weights. Each is a root of Legendre's polynomial, found by

@@ -22,6 +22,8 @@ pub enum StatementKind {
     FlatMap,
     /// The mask that I-GOS found hardly lowers the target's probability.
     WeakMask,
+    /// Integrated gradients do not add up to the change in the logit.
+    RoughIntegral,
     /// A class was set against another, but the map takes no class.
     NoClass,
     /// One of a composition's maps was flat, or nowhere positive.

@@ -24,10 +24,9 @@ impl Settings {
         if matches!(method, Method::Rise | Method::Igos) {
             filled.cells = Some(self.cells());
         }
-        if matches!(method, Method::IntegratedGradients | Method::Igos) {
-            filled.steps = Some(self.steps());
-        }
+        // Integrated gradients find their own number of steps.
         if method == Method::Igos {
+            filled.steps = Some(self.steps());
             filled.iterations = Some(self.iterations());
         }
         if self.metrics {

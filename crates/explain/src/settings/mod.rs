@@ -92,8 +92,8 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long))]
     pub cells: Option<usize>,
-    /// Gradients from the baseline to the image. By default 128 for integrated gradients, and 20
-    /// in each iteration of I-GOS.
+    /// Gradients from the baseline to the image. By default 20 in each iteration of I-GOS, and for
+    /// integrated gradients 128, doubled until the map adds up within 2%.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "clap", arg(long))]
     pub steps: Option<usize>,

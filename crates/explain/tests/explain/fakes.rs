@@ -145,11 +145,7 @@ impl Fake {
     }
 
     pub fn session(&self) -> Session<Self> {
-        let Picture { width, height, .. } = self.input.picture;
-        let labels = ["tabby, tabby cat", "crane", "Crane"].map(String::from).to_vec();
-        let preprocessing = Preprocessing { width, height, ..Default::default() };
-        let classifier = Classifier { id: "fake".into(), labels, preprocessing };
-        Session::new(self.clone(), self.input.clone(), classifier)
+        session_of(self.clone(), self.input.clone())
     }
 
     pub fn try_explain(&self, settings: &Settings) -> Result<Explanation> {
@@ -176,6 +172,14 @@ pub fn pattern(width: u32, height: u32) -> Picture {
 
 pub fn input_of(picture: Picture) -> Input {
     Preprocessing::default().input(picture)
+}
+
+pub fn session_of<E: Evaluator>(evaluator: E, input: Input) -> Session<E> {
+    let Picture { width, height, .. } = input.picture;
+    let labels = ["tabby, tabby cat", "crane", "Crane"].map(String::from).to_vec();
+    let preprocessing = Preprocessing { width, height, ..Default::default() };
+    let classifier = Classifier { id: "fake".into(), labels, preprocessing };
+    Session::new(evaluator, input, classifier)
 }
 
 pub fn toy_input() -> Input {

@@ -3,6 +3,7 @@
 mod every_method;
 mod fakes;
 mod formats;
+mod gradients;
 mod heatmaps;
 mod maps;
 mod metrics;
