@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { assertAccessible } from "./axe.mjs";
+import { lorikeet } from "./graphs.mjs";
 import { assertClose, ended, give, isEngineFile, samplePath, startSite } from "./site.mjs";
 
 const MOST_BYTES = 300_000;
@@ -18,7 +19,10 @@ const parameters = (page) => Object.fromEntries(new URL(page.url()).searchParams
 
 test("the first visit shows an explained sample in under 300 KB, with no wasm or weights", async () => {
   const page = await site.open("blank.html");
-  await page.route(isEngineFile, (route) => route.abort());
+  // A visitor who saves data gets no model unasked, so all that arrives is for the first screen.
+  await page.addInitScript(() =>
+    Object.defineProperty(navigator.connection, "saveData", { value: true }),
+  );
   const sizes = [];
   page.on("response", (response) => sizes.push(Number(response.headers()["content-length"] ?? 0)));
   await page.goto(site.base, { waitUntil: "networkidle" });
@@ -28,6 +32,7 @@ test("the first visit shows an explained sample in under 300 KB, with no wasm or
   await page.getByText(/None is “person”/).waitFor();
   const bytes = sizes.reduce((sum, size) => sum + size);
   assert.ok(bytes > 100_000 && bytes < MOST_BYTES, `${bytes} bytes`);
+  assert.deepEqual(page.requests.filter(isEngineFile), []);
   assert.equal(page.url(), site.base);
   await assertAccessible(page);
   await page.close();
@@ -74,7 +79,6 @@ test("the address follows the choices, and opens the same result", () =>
     for (const [label, value] of Object.entries({
       Masks: "30",
       Seed: "7",
-      "Steps of the curves": "4",
     })) {
       await page.getByLabel(label, { exact: true }).fill(value);
       await page.keyboard.press("Enter");
@@ -106,9 +110,8 @@ test("the address holds nothing of a photo of the user's own", () =>
   }));
 
 test("an embedder can replace any of the wording, Rust's statements included", async () => {
-  const saved = JSON.parse(readFileSync(samplePath("lorikeet").replace("jpg", "sag.keyhole.json")));
   const statements = [{ kind: "most-patches", message: "In Rust's words." }];
-  site.files.set("bird.keyhole.json", JSON.stringify({ ...saved, statements }));
+  site.files.set("bird.keyhole.json", JSON.stringify({ ...lorikeet(), statements }));
   await site.visit("?src=bird.keyhole.json", async (page) => {
     await page.getByText("In Rust's words.").waitFor();
     await page.evaluate(async (url) => {

@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { assertAccessible } from "./axe.mjs";
+import { press, setAttributes } from "./hosting.mjs";
 import { colouredShare, ended, startSite } from "./site.mjs";
 
 const START = "?sample=dog&model=fixtures/timm-resnet/&device=cpu&workers=1";
@@ -15,7 +16,6 @@ before(async () => {
 });
 after(() => site.stop());
 
-const press = (page, name) => page.getByRole("button", { name }).click();
 const visit = (query, steps, options) =>
   site.visit(`${START}&${query}`, async (page) => steps(page, await ended(page)), options);
 
@@ -33,8 +33,14 @@ test("each method can be chosen, and gets a map, a sentence and a legend", () =>
       .locator(".others option:enabled")
       .evaluateAll((all) => all.map((it) => it.value));
     assert.equal(methods.length, 7);
-    for (const method of methods) {
+    for (const [i, method] of methods.entries()) {
       await page.getByLabel("More methods").selectOption(method);
+      // Far fewer than the defaults, and not as before, since only a changed attribute counts.
+      await setAttributes(page.locator("keyhole-explainer"), {
+        masks: 20 + i,
+        steps: 2 + i,
+        iterations: 2 + (i % 2),
+      });
       const result = await ended(page);
       assert.deepEqual(
         [result.method, result.complete, result.heatmap.flat],
@@ -58,7 +64,7 @@ test("the settings reach Rust, and each says what it costs", () =>
     await views.getByText(/^9: [\d.]+ s$/).waitFor();
     await assertAccessible(page);
 
-    assert.equal((await set(page, /^Views/, 3)).views, 3);
+    assert.equal((await set(page, /^\s*Views/, 3)).views, 3);
     assert.equal((await set(page, "Angles counted", 2)).angles, 2);
     assert.equal((await set(page, "Hide with", "blur")).baseline, "blur");
     assert.equal((await set(page, "Fresh views", true)).freshViews, true);

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
 import { assertAccessible } from "./axe.mjs";
+import { downloadBy } from "./hosting.mjs";
 import { ended, give, isEngineFile, startSite } from "./site.mjs";
 
 const AWKWARD = '<img onerror="x()"> & \u0007=1+1';
@@ -22,10 +23,7 @@ before(async () => {
 after(() => site.stop());
 
 async function keep(page, name) {
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.locator(".keep").getByRole("button", { name }).click(),
-  ]);
+  const download = await downloadBy(page, name);
   return { name: download.suggestedFilename(), buffer: await readFile(await download.path()) };
 }
 

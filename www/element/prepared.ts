@@ -28,8 +28,12 @@ export async function fetchPrepared(
   request: Request,
   signal: AbortSignal,
 ): Promise<Explanation | undefined> {
+  const [plain, packed] = [pathOf(request), `${pathOf(request)}.gzip`];
+  const isPacked = hasSiteFile(packed);
   try {
-    return readSaved(await (await fetchOk(onSite(pathOf(request)), { signal })).text());
+    const { body } = await fetchOk(onSite(isPacked ? packed : plain), { signal });
+    const json = isPacked ? body?.pipeThrough(new DecompressionStream("gzip")) : body;
+    return readSaved(await new Response(json).text());
   } catch {
     signal.throwIfAborted();
     return undefined;
