@@ -39,7 +39,8 @@ const READERS = {
   checkpoint: () => ["weights", contents(MODELS, /\.(pth|safetensors)$/)],
   family: () => ["family", paths(MODELS, /\.safetensors$/).map(outline)],
   text: () => ["text", [...contents(MODELS, /config\.json$/), ...TEXTS]],
-  saved: () => ["saved", contents("tests/fixtures", /\.keyhole\.json$/)],
+  // This target writes its own.
+  saved: () => ["saved", []],
 };
 
 const [reader, ...flags] = process.argv.slice(2);

@@ -1,7 +1,8 @@
-//! Any bytes as a config, a file of labels, a table of classes and the name of a model.
+//! Any bytes as a config, a file of labels, a table of classes, paths and the name of a model.
 #![no_main]
 
 use keyhole_model::agreement::Predictions;
+use keyhole_model::truth::Truth;
 use keyhole_model::{Model, ModelFile, ModelOptions, Source, parse_labels};
 
 /// It takes images of any size, so a config's size reaches the graph.
@@ -10,8 +11,13 @@ const WEIGHTS: &[u8] =
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = parse_labels("labels.txt", bytes);
-    let _ = Predictions::parse("table.csv", bytes, &["dog, hound".into(), "1".into()]);
-    let _ = str::from_utf8(bytes).map(Source::resolve);
+    let labels = ["dog, hound".into(), "1".into()];
+    let _ = Predictions::parse("table.csv", bytes, &labels);
+    let _ = Truth::from_table("table.csv", bytes, &["val/a.jpg".into(), "b.png".into()], &labels);
+    if let Ok(text) = str::from_utf8(bytes) {
+        let lines: Vec<_> = text.lines().map(str::to_owned).collect();
+        let _ = (Truth::from_folders(&lines, &lines), Source::resolve(text));
+    }
     if bytes.starts_with(b"{") {
         let files = vec![
             ModelFile { name: "model.onnx".into(), bytes: WEIGHTS.into() },

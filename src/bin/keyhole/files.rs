@@ -14,7 +14,7 @@ pub fn read_picture(path: &Path) -> Result<Picture> {
 }
 
 pub fn read_explanation(path: &Path) -> Result<Explanation> {
-    Ok(Explanation::from_json(&String::from_utf8_lossy(&read(path)?))?)
+    Ok(Explanation::from_file(&read(path)?)?)
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

@@ -19,6 +19,9 @@ pub(super) fn why_unreadable(bytes: &[u8]) -> String {
     match format_name(bytes) {
         Some(name) => format!("{name} files cannot be read here. Save this one as {READABLE}."),
         None if bytes.is_empty() => "This file is empty.".into(),
+        None if matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) => {
+            "This file is UTF-16 text. If it is a saved explanation, save it again as UTF-8.".into()
+        }
         None => format!("This file is not an image in a known format. Use {READABLE}."),
     }
 }

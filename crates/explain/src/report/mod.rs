@@ -17,7 +17,7 @@ pub use heatmap::{Heatmap, Unit, WindowScore};
 pub use metrics::Metrics;
 pub(crate) use sag::largest_diverse_group;
 pub use sag::{BaselineCheck, Flip, Question, Root, SUFFICIENT, Sag, SagEdge, SagNode, ScoredSet};
-pub(crate) use saved::data_url;
+pub(crate) use saved::{MAX_NODES, data_url};
 pub use statement::{Statement, StatementKind};
 
 use std::sync::Arc;

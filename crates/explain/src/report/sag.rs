@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::saved::is_share;
 use super::{Heatmap, Prediction};
 use crate::grid::{Alignment, Enlargement};
 use crate::probe::{Baseline, PatchSet};
@@ -71,7 +72,9 @@ impl Sag {
         let mut scored = (self.nodes.iter().map(|node| (&node.patches, node.probability)))
             .chain(self.roots.iter().map(|root| (&root.patches, root.probability)))
             .chain(self.scores.iter().chain(options).map(|set| (&set.patches, set.probability)));
+        let checks = self.roots.iter().flat_map(|root| &root.baselines);
         self.grid == settings.grid
+            && checks.map(|it| &it.probability).chain([&self.whole, &self.threshold]).all(is_share)
             && scored.all(|(patches, p)| set(patches).is_some() && (0.0..=1.0).contains(&p))
             && self.expanded.iter().all(|patches| set(patches).is_some())
             && set(&self.guide).is_some_and(|guide| guide.len() == self.guide.len())

@@ -5,11 +5,15 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 
-use super::{Explanation, Heatmap, VERSION};
+use super::{Explanation, Heatmap, Metrics, Pictures, Prediction, VERSION};
 use crate::error::ensure;
 use crate::picture::{Input, Picture};
-use crate::{Error, Result};
+use crate::{Error, Method, Result};
 
+/// Three pictures and a map at the largest input size come to 72 MB.
+const MAX_FILE_BYTES: usize = 100_000_000;
+/// A graph starts with 30, and grows only as its nodes are expanded.
+pub(crate) const MAX_NODES: usize = 5000;
 const PNG_URL: &str = "data:image/png;base64,";
 
 pub(crate) fn data_url(picture: &Picture) -> Arc<str> {
@@ -29,11 +33,22 @@ impl Explanation {
         serde_json::to_string(self).expect("an explanation is plain data")
     }
 
+    pub fn from_file(bytes: &[u8]) -> Result<Self> {
+        let not_text = |_| damaged("it is not UTF-8 text. Save it again as UTF-8.");
+        Self::from_json(str::from_utf8(bytes).map_err(not_text)?)
+    }
+
     pub fn from_json(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
             version: u32,
         }
+        ensure!(
+            text.len() <= MAX_FILE_BYTES,
+            TooLarge,
+            "A saved explanation may have {} MB, and this one has more.",
+            MAX_FILE_BYTES / 1_000_000
+        );
         let text = text.trim_start_matches('\u{feff}');
         let Header { version } = serde_json::from_str(text).map_err(damaged)?;
         ensure!(
@@ -49,40 +64,91 @@ impl Explanation {
 
     /// The image as the model saw it, from which a session can take this explanation further.
     pub fn input(&self) -> Result<Input> {
-        let picture = Picture::decode(&png_of(&self.pictures.input)?).map_err(damaged)?;
-        if (picture.width, picture.height) != (self.pictures.width, self.pictures.height) {
-            return Err(damaged("its picture has the wrong size."));
+        let png = png_of(&self.pictures.input)?;
+        let Pictures { width, height, .. } = self.pictures;
+        let wrong_size = || damaged("its picture has the wrong size.");
+        if Picture::count_pixels(&png).map_err(damaged)? != u64::from(width) * u64::from(height) {
+            return Err(wrong_size());
+        }
+        let picture = Picture::decode(&png).map_err(damaged)?;
+        if picture.width != width {
+            return Err(wrong_size());
         }
         Ok(self.model.preprocessing.input(picture))
     }
 
     /// Checks that the parts agree, and that showing the pictures fetches nothing.
     pub(crate) fn validate(&self) -> Result<()> {
-        let (pictures, preprocessing) = (&self.pictures, &self.model.preprocessing);
-        self.settings.validate().and(preprocessing.validate()).map_err(damaged)?;
-        let embedded = [&pictures.input, &pictures.baseline].map(|url| url.starts_with(PNG_URL));
-        let size = (pictures.width, pictures.height);
-        if embedded.contains(&false) || size != (preprocessing.width, preprocessing.height) {
-            Err(damaged("its pictures are not embedded PNGs of the model's size."))
-        } else if self.heatmap.as_ref().is_some_and(|heatmap| !self.is_covered_by(heatmap)) {
-            Err(damaged("its heatmap does not cover its picture."))
-        } else if self.sag.as_ref().is_some_and(|sag| !sag.holds_together(&self.settings)) {
-            Err(damaged("its graph does not hold together."))
-        } else if self.flip.as_ref().is_some_and(|flip| !flip.is_on_grid(&self.settings)) {
-            Err(damaged("its flip is not on its grid."))
-        } else {
-            Ok(())
-        }
+        let Self { settings, heatmap, metrics, sag, flip, pictures, .. } = self;
+        let preprocessing = &self.model.preprocessing;
+        settings.validate().and(preprocessing.validate()).map_err(damaged)?;
+        ensure!(
+            sag.as_ref().is_none_or(|sag| sag.nodes.len().max(sag.roots.len()) <= MAX_NODES),
+            TooLarge,
+            "A graph may have {MAX_NODES} nodes, and this one has more."
+        );
+        let urls = [&pictures.input, &pictures.baseline].into_iter();
+        let mut urls = urls.chain(metrics.as_ref().map(|metrics| &metrics.minimal_picture));
+        let classes = self.top.iter().chain([&self.target]).chain(&self.against);
+        let mut classes = classes.chain(flip.iter().flat_map(|flip| [&flip.from, &flip.to]));
+        let is_graph = self.method == Method::Sag;
+        let checks = [
+            (
+                urls.all(|url| url.starts_with(PNG_URL))
+                    && (pictures.width, pictures.height)
+                        == (preprocessing.width, preprocessing.height),
+                "its pictures are not embedded PNGs of the model's size.",
+            ),
+            (
+                settings.method == self.method
+                    && if is_graph { heatmap.is_none() } else { sag.is_none() },
+                "its result is not of its method.",
+            ),
+            (
+                classes.all(|Prediction { probability, .. }| is_share(probability)),
+                "a class's probability is not between 0 and 1.",
+            ),
+            (
+                heatmap.iter().all(|map| map.covers(pictures)),
+                "its heatmap does not cover its picture.",
+            ),
+            (metrics.iter().all(Metrics::hold_together), "its metrics do not hold together."),
+            (
+                sag.iter().all(|sag| sag.holds_together(settings)),
+                "its graph does not hold together.",
+            ),
+            (flip.iter().all(|flip| flip.is_on_grid(settings)), "its flip is not on its grid."),
+        ];
+        checks.iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, cause)| Err(damaged(cause)))
     }
+}
 
-    fn is_covered_by(&self, heatmap: &Heatmap) -> bool {
+impl Heatmap {
+    fn covers(&self, &Pictures { width, height, .. }: &Pictures) -> bool {
         let spans = |edges: &[u32], side_px| {
             edges.first() == Some(&0)
                 && edges.last() == Some(&side_px)
                 && edges.is_sorted_by(|before, after| before < after)
         };
-        spans(&heatmap.x_edges, self.pictures.width)
-            && spans(&heatmap.y_edges, self.pictures.height)
-            && heatmap.values.len() == (heatmap.x_edges.len() - 1) * (heatmap.y_edges.len() - 1)
+        let of_windows = self.windows.iter().flat_map(|it| it.angles.iter().chain([&it.score]));
+        let numbers = self.values.iter().flatten().chain([&self.floor, &self.scale]);
+        spans(&self.x_edges, width)
+            && spans(&self.y_edges, height)
+            && self.values.len() == (self.x_edges.len() - 1) * (self.y_edges.len() - 1)
+            && numbers.chain(of_windows).all(|number| number.is_finite())
     }
+}
+
+impl Metrics {
+    fn hold_together(&self) -> bool {
+        let curves = [&self.deletion_curve, &self.insertion_curve];
+        let figures = [&self.minimal_size, &self.deletion, &self.insertion];
+        curves.iter().all(|curve| curve.len().checked_sub(1) == Some(self.steps.max(1)))
+            && curves.into_iter().flatten().chain(figures).all(is_share)
+    }
+}
+
+/// An area under probabilities can round to a little over 1.
+pub(super) fn is_share(number: &f32) -> bool {
+    (0.0..=1.001).contains(number)
 }

@@ -27,7 +27,7 @@ use table::Table;
 use super::job::{Findings, Job};
 use crate::error::ensure;
 use crate::probe::{Baseline, Evaluator, Mask, PatchSet, Probe, Readout};
-use crate::report::{BaselineCheck, SUFFICIENT, Sag, StatementKind};
+use crate::report::{BaselineCheck, MAX_NODES, SUFFICIENT, Sag, StatementKind};
 use crate::{Minimality, Refinement, Result, Search, Settings};
 
 /// What to check of the roots, besides that no one patch can go.
@@ -72,6 +72,11 @@ pub(super) async fn refine(
                 sag.nodes.iter().any(|node| settings.patch_set(&node.patches) == Ok(set)),
                 Settings,
                 "The patches {patches:?} are not a node of this graph."
+            );
+            ensure!(
+                sag.nodes.len() + set.len() <= MAX_NODES,
+                TooLarge,
+                "A graph may have {MAX_NODES} nodes, so this one cannot be expanded further."
             );
             if !explorer.aim.expanded.contains(&set) {
                 explorer.aim.expanded.push(set);
