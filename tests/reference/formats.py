@@ -15,7 +15,8 @@ import numpy as np
 import png
 from PIL import ExifTags, Image, ImageOps
 
-OUT = Path(__file__).parents[2] / "crates/explain/tests/expected/formats.json"
+ROOT = Path(__file__).parents[2]
+OUT = ROOT / "crates/explain/tests/expected/formats.json"
 WIDTH, HEIGHT = 21, 13
 
 y, x = np.mgrid[:HEIGHT, :WIDTH]
@@ -112,3 +113,8 @@ deep = (LEVELS[..., 2] * 65535).round().astype(np.uint16)
 save("tiff of 16 bits", Image.fromarray(deep), seen=scaled(deep))
 
 OUT.write_text("[\n" + ",\n".join(map(json.dumps, cases)) + "\n]\n")
+
+# For the browser's own decoder: red on the left and blue on the right, once it has been turned.
+halves = Image.new("RGB", (32, 64), "blue")
+halves.paste("red", (0, 32, 32, 64))
+halves.save(ROOT / "tests/fixtures/halves.avif", exif=turned(6), quality=100)

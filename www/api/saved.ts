@@ -1,89 +1,220 @@
-// Reads a saved explanation without wasm. Only what the views rely on is checked here; the core
-// checks the rest before it takes one further.
+// Reads a saved explanation without wasm, and checks all that the views rely on. The core checks it
+// again before it exports it or takes it further.
 
-import type { Explanation, Heatmap, Method, Prediction, Sag } from "../wasm/keyhole.js";
+import type * as Core from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
+import {
+  between,
+  type Check,
+  flag,
+  integer,
+  keyOf,
+  list,
+  number,
+  optional,
+  record,
+  text,
+} from "./checks.js";
 import { KeyholeError } from "./errors.js";
 import { cellsOf } from "./heatmap.js";
 
+/** As in the core's `report/saved.rs`. */
 const VERSION = 1;
-const MAX_SIDE_PX = 2048;
-const MAX_GRID = 16;
-const METHODS: Method[] = [
-  "occlusion",
-  "subspace",
-  "sag",
-  "feature-occlusion",
-  "rise",
-  "gradcam",
-  "guided-gradcam",
-  "integrated-gradients",
-  "igos",
-  "composition",
-];
+const MAX_FILE_BYTES = 100e6;
+const MAX_NODES = 5000;
+const PNG_URL = "data:image/png;base64,";
 
-export function readSaved(json: string): Explanation {
-  let saved: Explanation | undefined;
+export async function openSaved(file: Blob): Promise<Core.Explanation> {
+  if (file.size > MAX_FILE_BYTES) {
+    throw new KeyholeError("too-large", wording.saved.tooLarge(MAX_FILE_BYTES / 1e6));
+  }
+  const saved = readSaved(await file.text());
+  const decode = (src: string) => Object.assign(new Image(), { src }).decode();
+  await Promise.all(picturesOf(saved).map(decode)).catch(() => {
+    throw new KeyholeError("saved", wording.errors.notSaved);
+  });
+  return saved;
+}
+
+export function readSaved(json: string): Core.Explanation {
+  let saved: Core.Explanation | undefined;
   try {
-    saved = JSON.parse(json) as Explanation;
-    if (saved.version === VERSION && isDrawable(saved)) return saved;
+    saved = JSON.parse(json) as Core.Explanation;
+    if (saved.version === VERSION && explanation(saved.settings.grid as number)(saved))
+      return saved;
   } catch {
     // A missing part is damage like any other.
   }
-  const isNewer = Number(saved?.version) > VERSION;
-  throw new KeyholeError("saved", isNewer ? wording.errors.newerSaved : wording.errors.notSaved);
+  if (Number(saved?.version) > VERSION) throw new KeyholeError("saved", wording.errors.newerSaved);
+  if (Number(saved?.sag?.nodes?.length) > MAX_NODES) {
+    throw new KeyholeError("too-large", wording.saved.tooManyNodes(MAX_NODES));
+  }
+  throw new KeyholeError("saved", wording.errors.notSaved);
 }
 
-function isDrawable(saved: Explanation): boolean {
-  const { pictures, heatmap, sag, settings } = saved;
+const count = integer();
+const share = between(0, 1.001);
+const side = integer(2, 2048);
+// A name is known if there are words for it.
+const method = keyOf(wording.methods.each);
+const baseline = keyOf(wording.settings.baselines);
+const operation = keyOf(wording.subspace.operations);
+const prediction = record<Core.Prediction>({ index: count, label: text, probability: share });
+
+function explanation(grid: number): Check {
+  const patch = integer(0, grid * grid - 1);
+  const patches: Check = (value) => list(patch)(value) && !hasRepeats(value as number[]);
+  const ownGrid = integer(grid, grid);
+  return record<Core.Explanation>(
+    {
+      version: count,
+      method,
+      model: record<Core.ModelUsed>({
+        id: text,
+        preprocessing: record({ width: side, height: side }),
+      }),
+      target: prediction,
+      against: optional(prediction),
+      top: list(prediction, 1, 5),
+      passes: count,
+      complete: flag,
+      settings: settings(patch),
+      statements: list(record<Core.Statement>({ kind: text, message: text })),
+      heatmap: optional(heatmap),
+      metrics: optional(metrics),
+      sag: optional(sag(ownGrid, patches)),
+      flip: optional(
+        record<Core.Flip>({
+          grid: ownGrid,
+          hidden: patches,
+          from: prediction,
+          to: prediction,
+          smallest: flag,
+        }),
+      ),
+      pictures: record<Core.Pictures>({ width: side, height: side, input: text, baseline: text }),
+    },
+    partsAgree,
+  );
+}
+
+function partsAgree(saved: Core.Explanation): boolean {
+  const { method, settings, heatmap, sag, pictures } = saved;
+  const size = String([pictures.width, pictures.height]);
   return (
-    METHODS.includes(saved.method) &&
-    settings.method === saved.method &&
-    typeof saved.model.id === "string" &&
+    settings.method === method &&
+    !(method === "sag" ? heatmap : sag) &&
     // Any other address would be fetched as soon as it was shown.
-    [pictures.input, pictures.baseline].every((url) => url.startsWith("data:image/png;base64,")) &&
-    [pictures.width, pictures.height].every((side) => isIndex(side, MAX_SIDE_PX + 1) && side > 1) &&
-    [saved.target, ...saved.top].every(isPrediction) &&
-    Number.isInteger(saved.passes) &&
-    saved.statements.every(({ message }) => typeof message === "string") &&
-    [settings.require, settings.forbid].every((patches) => !patches || Array.isArray(patches)) &&
-    (!heatmap || covers(heatmap, pictures.width, pictures.height)) &&
-    (!sag || holdsTogether(sag))
+    picturesOf(saved).every((url) => url.startsWith(PNG_URL) && String(sizeOfPng(url)) === size) &&
+    (!heatmap || String([heatmap.xEdges.at(-1), heatmap.yEdges.at(-1)]) === size)
   );
 }
 
-function isIndex(value: number, length: number): boolean {
-  return Number.isInteger(value) && value >= 0 && value < length;
+function picturesOf({ pictures, metrics }: Core.Explanation): string[] {
+  return [pictures.input, pictures.baseline, ...(metrics ? [metrics.minimalPicture] : [])];
 }
 
-function isPrediction({ label, probability }: Prediction): boolean {
-  return typeof label === "string" && Number.isFinite(probability);
+function sizeOfPng(url: string): number[] {
+  const header = atob(url.slice(PNG_URL.length, PNG_URL.length + 32));
+  const bytes = new DataView(Uint8Array.from(header, (byte) => byte.charCodeAt(0)).buffer);
+  return [bytes.getUint32(16), bytes.getUint32(20)];
 }
 
-function covers(heatmap: Heatmap, width: number, height: number) {
-  const { xEdges, yEdges, scale } = heatmap;
-  const spans = (edges: number[], sidePx: number) =>
-    edges[0] === 0 &&
-    edges.at(-1) === sidePx &&
-    edges.every((edge, i) => Number.isInteger(edge) && edge > (edges[i - 1] ?? -1));
-  return (
-    spans(xEdges, width) &&
-    spans(yEdges, height) &&
-    cellsOf(heatmap).length === (xEdges.length - 1) * (yEdges.length - 1) &&
-    Number.isFinite(scale)
-  );
+function hasRepeats(values: unknown[]): boolean {
+  return new Set(values).size < values.length;
 }
 
-function holdsTogether({ grid, nodes, edges, roots }: Sag): boolean {
-  const size = (node: number) => nodes[node]?.patches.length ?? Number.NaN;
-  return (
-    isIndex(grid, MAX_GRID + 1) &&
-    grid > 1 &&
-    Array.isArray(roots) &&
-    nodes.every(
-      ({ patches, probability }) =>
-        Number.isFinite(probability) && patches.every((patch) => isIndex(patch, grid * grid)),
-    ) &&
-    edges.every(({ from, to }) => size(from) === size(to) + 1)
+/** Most settings are only handed back to the core, which says what is wrong with them. */
+function settings(patch: Check): Check {
+  const checks: Partial<Record<keyof Core.Settings, Check>> = {
+    method,
+    baseline,
+    grid: integer(2, 16),
+    guide: optional(method),
+    metricBaseline: optional(baseline),
+    compose: optional(list(method)),
+    augmentations: optional(list(operation)),
+    require: optional(list(patch)),
+    forbid: optional(list(patch)),
+  };
+  const isPlain = ([name, value]: [string, unknown]) => name in checks || typeof value !== "object";
+  return record<object>(checks, (given) => Object.entries(given).every(isPlain));
+}
+
+const edges: Check = (value) =>
+  list(count, 2)(value) &&
+  (value as number[]).every((edge, i, all) => (i ? edge > (all[i - 1] ?? 0) : edge === 0));
+
+const heatmap = record<Core.Heatmap>(
+  {
+    xEdges: edges,
+    yEdges: edges,
+    values: (values) => text(values) || list((it) => it === null || number(it))(values),
+    smooth: optional(keyOf({ centres: 0, corners: 0 } satisfies Record<Core.Alignment, 0>)),
+    unit: keyOf(wording.heatmap.units),
+    signed: flag,
+    floor: number,
+    scale: number,
+    flat: flag,
+    windows: list(
+      record<Core.WindowScore>({
+        window: record<Core.Rect>({ x: count, y: count, width: count, height: count }),
+        score: number,
+        angles: optional(list(number)),
+      }),
+    ),
+    augmentations: list(record<Core.Augmentation>({ operation, strength: number })),
+  },
+  (map) => cellsOf(map).length === (map.xEdges.length - 1) * (map.yEdges.length - 1),
+);
+
+const metrics = record<Core.Metrics>(
+  {
+    minimalSize: share,
+    deletion: share,
+    insertion: share,
+    steps: integer(1),
+    baseline,
+    deletionCurve: list(share),
+    insertionCurve: list(share),
+    minimalPicture: text,
+    passes: count,
+  },
+  (it) => [it.deletionCurve, it.insertionCurve].every(({ length }) => length === it.steps + 1),
+);
+
+function sag(grid: Check, patches: Check): Check {
+  const scored = { patches, probability: share };
+  const root = record<Core.Root>({
+    ...scored,
+    minimality: text,
+    checkPasses: optional(count),
+    baselines: list(record<Core.BaselineCheck>({ baseline, probability: share, holds: flag })),
+  });
+  const set = record<Core.ScoredSet>(scored);
+  return record<Core.Sag>(
+    {
+      grid,
+      whole: share,
+      threshold: share,
+      nodes: list(record<Core.SagNode>({ ...scored, root: flag, more: flag }), 0, MAX_NODES),
+      edges: list(record<Core.SagEdge>({ from: count, to: count, removed: count })),
+      formula: text,
+      roots: list(root, 0, MAX_NODES),
+      diverseRoots: count,
+      firstRootPasses: optional(count),
+      searchPasses: count,
+      exhausted: flag,
+      guide: patches,
+      quiz: list(record<Core.Question>({ options: list(set, 2, 2), answer: integer(0, 1) })),
+      expanded: list(patches),
+      scores: list(set),
+    },
+    ({ nodes, edges }) =>
+      edges.every(({ from, to, removed }) => {
+        const [parent = [], child] = [nodes[from]?.patches, nodes[to]?.patches];
+        const rest = parent.filter((patch) => patch !== removed);
+        return rest.length < parent.length && String(rest) === String(child);
+      }),
   );
 }

@@ -7,19 +7,12 @@ import styles from "../views/styles/index.css?inline";
 import type { Local, View } from "../views/view.js";
 import type { Explanation } from "../wasm/keyhole.js";
 import { wording, wordingEvents } from "../wording/index.js";
-import { type Purpose, takeFiles } from "./actions.js";
 import { ATTRIBUTES, readAttributes } from "./attributes.js";
+import { ACCEPTED, fromList, type Purpose, takeDropped, takeFiles } from "./brought.js";
 import { announcer } from "./events.js";
 import { keepOwnKeys, withOwnRem } from "./host-page.js";
 import { readPanels } from "./panels.js";
 import { type State, Workbench } from "./workbench.js";
-
-const ACCEPTED: Record<Purpose, string> = {
-  image: "image/*,.json",
-  model: "",
-  labels: ".txt,.json",
-  predictions: "image/*,.csv",
-};
 
 const TWO_COLUMNS_PX = 704;
 
@@ -95,17 +88,20 @@ export class ExplainerElement extends LitElement {
     if (Object.keys(changes).length > 0) bench.ask(changes);
   }
 
-  override render(): TemplateResult {
-    const view: View = {
+  get #view(): View {
+    return {
       bench: this.#bench,
       local: this.#local,
       set: (changes) => this.#setLocal(changes),
       shows: (panel) => this.#local.panels?.includes(panel) ?? true,
       pickFiles: (purpose) => this.#pickFiles(purpose),
     };
+  }
+
+  override render(): TemplateResult {
     return html`<div class="root">
       <input type="file" multiple hidden aria-label=${wording.photo.file} @change=${this.#takePicked} />
-      ${keyed(this.#wordingEdition, layoutView(view))}
+      ${keyed(this.#wordingEdition, layoutView(this.#view))}
       ${this.#local.dragging ? html`<div class="drop-veil"><p>${wording.photo.dropHere}</p></div>` : nothing}
     </div>`;
   }
@@ -136,39 +132,35 @@ export class ExplainerElement extends LitElement {
     const input = this.renderRoot.querySelector("input[type=file]") as HTMLInputElement;
     this.#purpose = purpose;
     input.accept = ACCEPTED[purpose];
+    input.webkitdirectory = purpose === "folder";
     input.click();
   }
 
   readonly #takePicked = (event: Event): void => {
     const input = event.target as HTMLInputElement;
-    this.#take([...(input.files ?? [])], this.#purpose);
+    takeFiles(this.#view, fromList(input.files), this.#purpose);
     this.#purpose = undefined;
     input.value = "";
+    input.webkitdirectory = false;
   };
-
-  #take(files: File[], purpose?: Purpose): void {
-    // The verdict on predictions appears in the model panel.
-    if (takeFiles(this.#bench, files, purpose) === "predictions")
-      this.#setLocal({ panel: "model" });
-  }
 
   /** An element that is the whole page takes what is dropped or pasted anywhere on it. */
   #listenForFiles(signal: AbortSignal): void {
     const area: GlobalEventHandlers = this.hasAttribute("whole-page") ? this.ownerDocument : this;
-    const take = (event: Event, files: FileList | undefined) => {
+    const take = (event: Event, data: DataTransfer | null) => {
       this.#setLocal({ dragging: false });
-      if (!files?.length) return;
+      if (!data?.files.length || !this.#view.shows("upload")) return;
       event.preventDefault();
-      this.#take([...files]);
+      takeDropped(this.#view, data);
     };
     const hover = (event: DragEvent) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
+      if (!event.dataTransfer?.types.includes("Files") || !this.#view.shows("upload")) return;
       event.preventDefault();
       if (!this.#local.dragging) this.#setLocal({ dragging: true });
     };
     area.addEventListener("dragover", hover, { signal });
     area.addEventListener("dragleave", () => this.#setLocal({ dragging: false }), { signal });
-    area.addEventListener("drop", (event) => take(event, event.dataTransfer?.files), { signal });
-    area.addEventListener("paste", (event) => take(event, event.clipboardData?.files), { signal });
+    area.addEventListener("drop", (event) => take(event, event.dataTransfer), { signal });
+    area.addEventListener("paste", (event) => take(event, event.clipboardData), { signal });
   }
 }

@@ -2,7 +2,7 @@
 
 import { askFirst, fetchBlob, toUrl } from "../api/download.js";
 import type { DownloadOptions } from "../api/model-files.js";
-import { readSaved } from "../api/saved.js";
+import { openSaved } from "../api/saved.js";
 import type { Explanation } from "../wasm/keyhole.js";
 
 export interface ImageSource {
@@ -35,8 +35,8 @@ export async function readImage(
   }
   // A file that cannot be read is passed on, for the decoder to say so.
   const start = await file
-    .slice(0, 64)
+    .slice(0, 1024)
     .text()
     .catch(() => "");
-  return start.trimStart().startsWith("{") ? readSaved(await file.text()) : file;
+  return start.trimStart().startsWith("{") ? openSaved(file) : file;
 }

@@ -26,7 +26,8 @@ export class ModelChecks {
     });
   }
 
-  checkPredictions(csv: File | undefined, images: File[]): void {
+  /** `show` is called once there is an outcome. A table that `mayHaveNone` is let go if so. */
+  checkPredictions(csv: File | undefined, images: File[], show: () => void, mayHaveNone = false) {
     const bench = this.#bench;
     const { request } = bench;
     bench.run(async (job) => {
@@ -36,8 +37,13 @@ export class ModelChecks {
         job.signal.aborted || job.report({ stage: "checking", done });
       onProgress(0);
       const options = { fit: request.fit, signal: job.signal, onProgress };
-      const outcome = await explainer.checkPredictions(csv, images, options);
-      this.agreement = { outcome, model: explainer.model };
+      try {
+        const outcome = await explainer.checkPredictions(csv, images, options);
+        this.agreement = { outcome, model: explainer.model };
+        show();
+      } catch (thrown) {
+        if (!mayHaveNone || KeyholeError.from(thrown).kind !== "missing-column") throw thrown;
+      }
     });
   }
 }

@@ -40,18 +40,18 @@ async function decode(pictures: Pictures): Promise<Layers> {
   return { input, baseline, ghost: ghost.canvas };
 }
 
-async function load(src: string): Promise<HTMLImageElement> {
+export async function load(src: string): Promise<HTMLImageElement> {
   const image = Object.assign(new Image(), { src });
   await image.decode();
   return image;
 }
 
-function blankCanvas({ width, height }: Size): HTMLCanvasElement {
+export function blankCanvas({ width, height }: Size): HTMLCanvasElement {
   return Object.assign(document.createElement("canvas"), { width, height });
 }
 
 /** Kept off the GPU, which is busy with the model. */
-function contextOf(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+export function contextOf(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
   return canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
 }
 

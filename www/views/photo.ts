@@ -2,6 +2,7 @@
 
 import { html, type TemplateResult } from "lit";
 import { wording } from "../wording/index.js";
+import { cropSlot } from "./crop-slot.js";
 import type { View } from "./view.js";
 import { whatIfControls, whatIfOverlay } from "./what-if.js";
 
@@ -21,6 +22,6 @@ export function photoView(view: View): TemplateResult {
       </div>
       <figcaption class="note">${words.seen}.<br />${shown.image.credit ?? shown.image.name}</figcaption>
     </figure>
-    ${whatIfControls(view)}
+    ${whatIfControls(view)} ${cropSlot(view)}
   `;
 }

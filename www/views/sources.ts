@@ -1,14 +1,28 @@
-// Ways to bring a photo: the samples, and the user's own.
+// Ways to bring a photo: the samples, the user's own files, and the camera.
 
-import { html, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
 import { chooseImage } from "../element/actions.js";
 import { sample, sampleNames, thumbnailUrl } from "../element/samples.js";
 import { wording } from "../wording/index.js";
 import { button } from "./fields.js";
+import { lazy } from "./lazy.js";
 import type { View } from "./view.js";
 
-export function sourcesView({ bench, pickFiles }: View): TemplateResult {
-  const words = wording.photo;
+const words = wording.photo;
+const cameraView = lazy(async () => (await import("./camera.js")).cameraView);
+const folderView = lazy(async () => (await import("./folder.js")).folderView);
+
+export function sourcesView(view: View): TemplateResult {
+  const { shows, local } = view;
+  const ways = [shows("samples") && samplesView(view), shows("upload") && ownView(view)];
+  return html`
+    ${ways.some(Boolean) ? html`<div class="sources">${ways.filter(Boolean)}</div>` : nothing}
+    ${local.camera ? cameraView(view, local.camera) : nothing}
+    ${local.folder ? folderView(view, local.folder) : nothing}
+  `;
+}
+
+function samplesView({ bench }: View): TemplateResult {
   const thumbnail = (name: string) => html`
     <button
       type="button"
@@ -19,13 +33,18 @@ export function sourcesView({ bench, pickFiles }: View): TemplateResult {
       <img src=${thumbnailUrl(name)} alt=${words.sample(name)} loading="lazy" decoding="async" draggable="false" />
     </button>
   `;
-  return html`
-    <div class="sources">
-      <div class="samples" role="group" aria-label=${words.samples}>${sampleNames.map(thumbnail)}</div>
-      <div class="own">
-        ${button(words.choose, () => pickFiles("image"), "primary")}
-        <span class="note">${words.hint}</span>
-      </div>
-    </div>
-  `;
+  return html`<div class="samples" role="group" aria-label=${words.samples}>${sampleNames.map(thumbnail)}</div>`;
+}
+
+function ownView({ pickFiles, set, shows }: View): TemplateResult {
+  // A page that is not served securely gets no camera.
+  const camera =
+    "mediaDevices" in navigator
+      ? html`<button type="button" class="camera" @click=${() => set({ camera: {} })}>${words.camera}</button>`
+      : nothing;
+  return html`<div class="own">
+    ${button(words.choose, () => pickFiles("image"), "primary")}
+    ${shows("folder") ? button(words.folder, () => pickFiles("folder")) : nothing} ${camera}
+    <span class="note">${words.hint}</span>
+  </div>`;
 }

@@ -1,4 +1,4 @@
-import type { Purpose } from "../element/actions.js";
+import type { Listing, Purpose } from "../element/brought.js";
 import type { Workbench } from "../element/workbench.js";
 
 /** The parts that an embedder can show or leave out. */
@@ -28,6 +28,10 @@ export interface Local {
   dragging?: boolean;
   /** There is no room for two columns. */
   isNarrow?: boolean;
+  /** Stands for the latest click on the camera's button. */
+  camera?: object;
+  /** The images that are shown as a grid. */
+  folder?: Listing;
   /** The panels that may be seen. By default, all. */
   panels?: Panel[];
   /** The toolbar's panel that is unfolded. */

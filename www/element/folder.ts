@@ -1,0 +1,251 @@
+// Many images: the model's answer for each, and explanations on request. An image is open only
+// while it is asked about, and all that stays of it is a verdict and a few small pictures.
+
+import { KeyholeError } from "../api/errors.js";
+import type { Explainer } from "../api/explainer.js";
+import type { Session } from "../api/session.js";
+import { sketchOf, thumbnailOf } from "../views/folder-pictures.js";
+import type { Description, Fit, Prediction, Settings, Truth, Verdict } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import type { Brought, Listing } from "./brought.js";
+import { MAX_FILES } from "./folder-walk.js";
+import { takesClass, withoutPicture } from "./request.js";
+import type { Workbench } from "./workbench.js";
+
+/** One image is decoded while the others are with the model. */
+const CLASSIFIED_AT_ONCE = 3;
+const REDRAW_MS = 200;
+/** Failures that are one file's own, and do not stop the rest. */
+const FILE_FAULTS = ["image", "file", "too-large", "not-finite", "bad-file", "missing-column"];
+
+export interface Item extends Brought {
+  /** Its true classes. */
+  classes: number[];
+  verdict?: Verdict;
+  thumbnail?: string;
+  fault?: string;
+  /** By the settings that made them: for the top class, and in a mistake also for the true one. */
+  sketches: Map<string, Sketch[]>;
+}
+
+export interface Sketch {
+  target: Prediction;
+  picture: string;
+  /** Nothing, unless it is a heatmap. */
+  isSigned?: boolean;
+  /** What must be known to read it rightly. */
+  statements: string[];
+}
+
+export interface Task {
+  stage: "classifying" | "explaining";
+  done: number;
+  total: number;
+}
+
+export class Folder {
+  items: Item[] = [];
+  /** Where the labels are from, if not from the folders' names. */
+  table?: File;
+  tableFault?: string;
+  unknown: string[] = [];
+  task?: Task;
+  /** What the verdicts rest on. */
+  model?: Description;
+  fit?: Fit;
+
+  #listing?: Listing;
+  #job = new AbortController();
+  /** Images to explain ahead of the task's own. */
+  #urgent: Item[] = [];
+  #redraw?: ReturnType<typeof setTimeout>;
+  readonly #bench: Workbench;
+
+  constructor(bench: Workbench) {
+    this.#bench = bench;
+  }
+
+  /** Starts again if the files or the model are no longer those that the verdicts are about. */
+  follow(listing: Listing): void {
+    const model = this.#bench.explainer?.model;
+    const isOtherModel = !!model && !!this.model && model !== this.model;
+    if (listing === this.#listing && !isOtherModel) return;
+    if (listing.images !== this.#listing?.images) this.table = undefined;
+    if (listing.images !== this.#listing?.images || isOtherModel) this.#forget();
+    this.#listing = listing;
+    // This is called while drawing, which must not be asked for again from within.
+    queueMicrotask(() => this.classify());
+  }
+
+  /** Goes on with the images that have no verdict yet. */
+  classify(): void {
+    const listing = this.#listing;
+    if (!listing) return;
+    void this.#run({ stage: "classifying", done: 0, total: 0 }, async (explainer, task, signal) => {
+      await this.#label(explainer, listing, signal);
+      const waiting = this.items.filter((item) => !item.verdict && !item.fault).values();
+      task.total = this.items.length;
+      task.done = this.items.filter((item) => item.verdict || item.fault).length;
+      const lane = async () => {
+        for (const item of waiting) {
+          await this.#ask(explainer, item, signal, judge);
+          await this.#explainUrgent(explainer, signal);
+          task.done++;
+        }
+      };
+      await Promise.all(Array.from({ length: CLASSIFIED_AT_ONCE }, lane));
+    });
+  }
+
+  /** With the fit that is now chosen. */
+  classifyAgain(): void {
+    this.#forget();
+    this.classify();
+  }
+
+  explainAll(items: Item[]): void {
+    const [settings, total] = [this.#settings, items.length];
+    void this.#run({ stage: "explaining", done: 0, total }, async (explainer, task, signal) => {
+      for (const item of items) {
+        await this.#ask(explainer, item, signal, explainWith(settings));
+        await this.#explainUrgent(explainer, signal);
+        task.done++;
+      }
+    });
+  }
+
+  /** Ahead of whatever else is being done. */
+  explain(item: Item): void {
+    if (this.sketchesOf(item)) return;
+    if (this.task) this.#urgent = [item];
+    else this.explainAll([item]);
+  }
+
+  /** Those that were made with the present method and settings. */
+  sketchesOf(item: Item): Sketch[] | undefined {
+    return item.sketches.size > 0 ? item.sketches.get(keyOf(this.#settings)) : undefined;
+  }
+
+  stop(): void {
+    this.#job.abort();
+    this.task = undefined;
+    this.#urgent = [];
+    this.#bench.changed();
+  }
+
+  release(): void {
+    this.stop();
+    this.#forget();
+    this.#listing = undefined;
+  }
+
+  get #settings(): Settings {
+    return withoutPicture(this.#bench.request.settings);
+  }
+
+  #forget(): void {
+    this.#job.abort();
+    this.items = [];
+    this.unknown = [];
+    this.model = this.tableFault = undefined;
+    this.fit = this.#bench.request.fit;
+  }
+
+  async #run(task: Task, work: (by: Explainer, task: Task, signal: AbortSignal) => Promise<void>) {
+    this.stop();
+    const job = new AbortController();
+    [this.#job, this.task] = [job, task];
+    await this.#bench.withExplainer(job.signal, async (explainer) => {
+      this.model ??= explainer.model;
+      // If the model has changed meanwhile, `follow` starts again.
+      if (this.model === explainer.model) await work(explainer, task, job.signal);
+    });
+    if (this.#job === job) this.stop();
+  }
+
+  /** A table that cannot be read changes nothing, and an image whose label stays keeps its results. */
+  async #label(explainer: Explainer, { images, csv }: Listing, signal: AbortSignal): Promise<void> {
+    if (images.length > MAX_FILES) {
+      throw new KeyholeError("too-large", wording.folder.tooMany(MAX_FILES));
+    }
+    const order = new Intl.Collator("en", { numeric: true });
+    const sorted = images.toSorted((a, b) => order.compare(a.path, b.path));
+    const paths = sorted.map(({ path }) => path);
+    let truth: Truth;
+    try {
+      truth = await explainer.readTruth(paths, { csv, signal });
+      [this.table, this.tableFault] = [csv, undefined];
+    } catch (thrown) {
+      this.tableFault = faultOf(thrown);
+      truth = await explainer.readTruth(paths, { csv: this.table, signal });
+    }
+    this.unknown = truth.unknown;
+    this.items = sorted.map((image, i) => {
+      const [before, classes = []] = [this.items[i], truth.classes[i]];
+      const isSame = before && String(before.classes) === String(classes);
+      return isSame ? before : { ...image, classes, sketches: new Map() };
+    });
+  }
+
+  async #explainUrgent(explainer: Explainer, signal: AbortSignal): Promise<void> {
+    for (let item = this.#urgent.pop(); item; item = this.#urgent.pop()) {
+      await this.#ask(explainer, item, signal, explainWith(this.#settings));
+    }
+  }
+
+  async #ask(explainer: Explainer, item: Item, signal: AbortSignal, question: Question) {
+    let session: Session | undefined;
+    try {
+      session = await explainer.open(item.file, { fit: this.fit, signal });
+      await question(session, item, signal);
+    } catch (thrown) {
+      signal.throwIfAborted();
+      item.fault = faultOf(thrown);
+    } finally {
+      session?.close();
+    }
+    this.#redraw ??= setTimeout(() => {
+      this.#redraw = undefined;
+      this.#bench.changed();
+    }, REDRAW_MS);
+  }
+}
+
+type Question = (session: Session, item: Item, signal: AbortSignal) => Promise<void>;
+
+const judge: Question = async (session, item, signal) => {
+  const [verdict, thumbnail] = await Promise.all([
+    session.judge(item.classes, { signal }),
+    session.picture({ signal }).then(thumbnailOf),
+  ]);
+  Object.assign(item, { verdict, thumbnail });
+};
+
+function explainWith(settings: Settings): Question {
+  return async (session, { verdict, sketches }, signal) => {
+    if (!verdict || sketches.has(keyOf(settings))) return;
+    const { top, truth, mistake } = verdict;
+    const made: Sketch[] = [];
+    for (const target of mistake && truth && takesClass(settings.method) ? [top, truth] : [top]) {
+      const result = await session.explain({ ...settings, class: target.index, signal });
+      const statements = result.statements.map(({ message }) => message);
+      made.push({
+        target,
+        picture: await sketchOf(result),
+        isSigned: result.heatmap?.signed,
+        statements,
+      });
+    }
+    sketches.set(keyOf(settings), made);
+  };
+}
+
+function keyOf(settings: Settings): string {
+  return JSON.stringify(settings, Object.keys(settings).sort());
+}
+
+/** The message of a failure that is one file's own. Any other is thrown again. */
+function faultOf(thrown: unknown): string {
+  if (thrown instanceof KeyholeError && FILE_FAULTS.includes(thrown.kind)) return thrown.message;
+  throw thrown;
+}

@@ -1,0 +1,22 @@
+// The crop's place under the photo. A prepared sample has no whole photo until the model has loaded.
+
+import { html, nothing } from "lit";
+import { hasEngine } from "../api/site-files.js";
+import { wording } from "../wording/index.js";
+import { button } from "./fields.js";
+import { lazy } from "./lazy.js";
+import type { View } from "./view.js";
+
+const cropView = lazy(async () => (await import("./crop.js")).cropView);
+
+export function cropSlot(view: View): unknown {
+  const { bench } = view;
+  const { overview, shown } = bench;
+  // A saved explanation holds only what the model saw.
+  const hasPhoto = shown?.image.sample || shown?.image.content instanceof Blob;
+  if (!hasPhoto || !hasEngine) return nothing;
+  const show = () => bench.withSession(async () => undefined);
+  const vacant = () => html`<div class="overview"></div>
+    <div class="about">${button(wording.crop.show, show, "link")}</div>`;
+  return html`<div class="crop">${overview ? cropView(view, overview) : vacant()}</div>`;
+}

@@ -1,0 +1,51 @@
+// One image of a folder: why the model chose its class, beside what speaks for the true one.
+
+import { html, nothing, type TemplateResult } from "lit";
+import { Folder } from "../element/folder.js";
+import { withImage } from "../element/request.js";
+import type { Prediction } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { button } from "./fields.js";
+import { answerView, type Judged } from "./folder-grid.js";
+import { firstName } from "./format.js";
+import type { View } from "./view.js";
+
+const words = wording.folder;
+
+export function detailView({ bench }: View, item?: Judged): TemplateResult {
+  if (!item) return html`<div class="detail vacant"><p class="note">${words.pick}</p></div>`;
+  const folder = bench.part(Folder);
+  const { top, truth, mistake } = item.verdict;
+  const sketches = folder.sketchesOf(item);
+  const { method = "occlusion" } = bench.request.settings;
+
+  const open = (event: Event, target: Prediction) => {
+    const request = withImage(bench.request, { name: item.file.name, origin: item.file });
+    const settings = { ...request.settings, class: target.index };
+    bench.ask({ ...request, fit: folder.fit, settings });
+    const root = (event.currentTarget as Element).getRootNode() as ShadowRoot;
+    root.querySelector(".workspace")?.scrollIntoView({ block: "start" });
+  };
+  const side = (target: Prediction, i: number) => {
+    const sketch = sketches?.[i];
+    const name = firstName(target.label);
+    return html`<figure>
+      <figcaption>
+        <span class="note">${i === 0 ? words.predicted : words.trueClass}</span>
+        ${answerView(target, "")}
+      </figcaption>
+      <img src=${sketch?.picture ?? item.thumbnail} alt=${sketch ? words.sketch(name) : item.file.name} />
+      ${sketch?.statements.map((message) => html`<p class="note">${message}</p>`)}
+      <button type="button" class="link" @click=${(event: Event) => open(event, target)}>${words.open(name)}</button>
+    </figure>`;
+  };
+  const isSigned = sketches?.[0]?.isSigned;
+  const { name } = wording.methods.each[method];
+  const reading = isSigned === undefined ? words.readingRoot : words.readingMap(name, isSigned);
+  return html`<div class="detail">
+    <h3>${item.path}</h3>
+    <div class="sides">${(mistake && truth ? [top, truth] : [top]).map(side)}</div>
+    <p class="note" role="status">${sketches ? reading : folder.task ? words.working : nothing}</p>
+    ${sketches || folder.task ? nothing : button(words.explain, () => folder.explain(item))}
+  </div>`;
+}

@@ -1,0 +1,18 @@
+// A folder's verdicts as a CSV.
+
+import { wording } from "../wording/index.js";
+import { csvOf } from "./csv.js";
+import type { Judged } from "./folder-grid.js";
+import { saveFile } from "./save-file.js";
+
+export function saveTable(items: Judged[]): void {
+  const rows = items.map(({ path, verdict: { top, truth, mistake } }) => ({
+    file: path,
+    prediction: top.label,
+    probability: top.probability,
+    true_class: truth?.label ?? "",
+    true_probability: truth?.probability ?? "",
+    mistake: truth ? Number(mistake) : "",
+  }));
+  saveFile(wording.folder.tableName, csvOf(rows), "text/csv");
+}

@@ -1,0 +1,143 @@
+// Many images at once: how the model does on them, and which of them to look at.
+
+import { html, nothing, type TemplateResult } from "lit";
+import type { Listing } from "../element/brought.js";
+import { Folder, type Item } from "../element/folder.js";
+import { wording } from "../wording/index.js";
+import { button, checkField, segmented, sliderField } from "./fields.js";
+import { detailView } from "./folder-detail.js";
+import { type Filter, FolderLook, gridView, isJudged, type Judged } from "./folder-grid.js";
+import { saveTable } from "./folder-table.js";
+import { modelName, share } from "./format.js";
+import type { View } from "./view.js";
+
+const LISTED_NAMES = 5;
+const LISTED_FAULTS = 200;
+const words = wording.folder;
+
+export function folderView(view: View, listing: Listing): TemplateResult {
+  const { bench, set } = view;
+  const [folder, look] = [bench.part(Folder), bench.part(FolderLook)];
+  folder.follow(listing);
+  const judged = folder.items.filter(isJudged);
+  const filtered: Record<Filter, Judged[]> = {
+    all: judged,
+    unsure: judged.filter(({ verdict }) => verdict.top.probability < look.sureFrom),
+    mistakes: judged.filter(({ verdict }) => verdict.mistake),
+  };
+  const labelled = judged.filter(({ verdict }) => verdict.truth).length;
+  const filter = look.filter === "mistakes" && labelled === 0 ? "all" : look.filter;
+  const selected = judged.find(({ file }) => file === look.selected);
+  const close = () => {
+    folder.release();
+    set({ folder: undefined });
+  };
+  return html`<section class="folder" aria-label=${words.region} aria-busy=${!!folder.task}>
+    <div class="head">
+      <h2>${nameOf(listing)}</h2>
+      ${progressView(folder, listing)} ${button(words.close, close, "link")}
+    </div>
+    ${judged.length > 0 ? summaryView(view, folder, filtered, labelled) : nothing}
+    ${listing.images.length === 0 ? html`<p class="statement">${words.empty}</p>` : nothing}
+    ${
+      judged.length > 0
+        ? html`${controlsView(view, filtered, filter, labelled > 0)}
+            <div class="body">${gridView(view, filtered[filter])} ${detailView(view, selected)}</div>`
+        : nothing
+    }
+    ${faultsView(
+      folder.items.filter(({ fault }) => fault),
+      judged.length === 0,
+    )}
+  </section>`;
+}
+
+/** The folder that holds them all, if one does. */
+function nameOf({ images }: Listing): string {
+  const root = images[0]?.path.match(/^[^/]+\//)?.[0];
+  const isShared = root && images.every(({ path }) => path.startsWith(root));
+  return isShared ? root.slice(0, -1) : words.unnamed;
+}
+
+function progressView(folder: Folder, { images }: Listing): unknown {
+  const { task, items } = folder;
+  if (task) {
+    const { stage, done, total } = task;
+    return html`
+      <span class="note number">${total ? words[stage](done, total) : words.starting}</span>
+      <progress aria-label=${wording.status.progress} value=${total ? done / total : nothing}></progress>
+      ${button(wording.status.stop, () => folder.stop())}
+    `;
+  }
+  const left = images.length - items.filter(({ verdict, fault }) => verdict || fault).length;
+  if (left === 0) return nothing;
+  return html`<span class="note">${words.left(left)}</span>
+    ${button(wording.status.resume, () => folder.classify())}`;
+}
+
+function summaryView(view: View, folder: Folder, by: Record<Filter, Judged[]>, labelled: number) {
+  const { table, tableFault, unknown, model, fit } = folder;
+  const [name, right] = [modelName(model?.id), labelled - by.mistakes.length];
+  const finding = labelled
+    ? words.accuracy(name, right, labelled, share(right / labelled))
+    : words.unsure(name, by.unsure.length, by.all.length);
+  const source = labelled ? words.labelsFrom(table?.name) : words.noLabels;
+  const unlabelled = labelled ? by.all.length - labelled : 0;
+  const strange = unknown.length > Number(labelled === 0);
+  return html`
+    <p class="finding" role="status">${finding}</p>
+    <p class="note">
+      ${source} ${unlabelled ? words.unlabelled(unlabelled) : nothing}
+      ${strange ? words.unknown(unknown.slice(0, LISTED_NAMES), unknown.length) : nothing}
+      ${button(words.chooseTable, () => view.pickFiles("truth"), "link")}
+    </p>
+    ${tableFault ? html`<p class="statement" role="status">${tableFault}</p>` : nothing}
+    ${
+      fit === view.bench.request.fit
+        ? nothing
+        : html`<p class="note">${words.otherFit} ${button(words.again, () => folder.classifyAgain(), "link")}</p>`
+    }
+  `;
+}
+
+function controlsView(
+  { bench }: View,
+  by: Record<Filter, Judged[]>,
+  filter: Filter,
+  hasLabels: boolean,
+) {
+  const [folder, look] = [bench.part(Folder), bench.part(FolderLook)];
+  const offered = Object.entries(by).filter(([name]) => hasLabels || name !== "mistakes");
+  const names = offered.map(([name, items]) => [name, words.filters[name as Filter](items.length)]);
+  const unexplained = by[filter].filter((item) => !folder.sketchesOf(item));
+  return html`<div class="fields">
+    ${segmented<Filter>(words.show, Object.fromEntries(names), filter, (filter) => look.set({ filter }))}
+    ${
+      filter === "unsure"
+        ? sliderField(words.below, look.sureFrom, share(look.sureFrom), (sureFrom) =>
+            look.set({ sureFrom }),
+          )
+        : nothing
+    }
+    ${checkField(hasLabels ? words.groupByMixUp : words.groupByAnswer, look.isGrouped, (isGrouped) => look.set({ isGrouped }))}
+    <span class="actions">
+      <button
+        type="button" ?disabled=${!!folder.task || unexplained.length === 0}
+        @click=${() => folder.explainAll(unexplained)}
+      >${words.explainAll(by[filter].length)}</button>
+      ${button(words.save, () => saveTable(by.all))}
+    </span>
+  </div>`;
+}
+
+function faultsView(items: Item[], isOpen: boolean): TemplateResult | typeof nothing {
+  if (items.length === 0) return nothing;
+  const row = ({ path, fault }: Item) => html`<li><b>${path}</b> ${fault}</li>`;
+  return html`<details class="faults" ?open=${isOpen}>
+    <summary>${words.faults(items.length)}</summary>
+    <ul class="note">
+      ${items.slice(0, LISTED_FAULTS).map(row)}
+      ${items.length > LISTED_FAULTS ? html`<li>${words.moreFaults(items.length - LISTED_FAULTS)}</li>` : nothing}
+    </ul>
+  </details>`;
+}
