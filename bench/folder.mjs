@@ -39,7 +39,7 @@ async function measure(count) {
     await ended(page);
     const session = await site.browser.newBrowserCDPSession();
     const beforeMb = await memoryMb(session);
-    await choose(page, "A folder", folder);
+    await choose(page, "Folder", folder);
     await page.locator(".folder").waitFor();
 
     const startMs = performance.now();

@@ -56,7 +56,7 @@ async function finding(page, text) {
 /** As the operating system does it, which a `DataTransfer` made by a script cannot. */
 async function dropFolder(page, path) {
   const session = await page.context().newCDPSession(page);
-  const { x, y } = await page.getByRole("button", { name: "A folder" }).boundingBox();
+  const { x, y } = await page.getByRole("button", { name: "Folder" }).boundingBox();
   const data = { items: [], files: [path], dragOperationsMask: 1 };
   for (const type of ["dragEnter", "dragOver", "drop"]) {
     await session.send("Input.dispatchDragEvent", { type, x, y, data });
@@ -82,8 +82,8 @@ test("a dropped folder of 200 is judged by its sub-folders, filtered and grouped
     await page.getByRole("radio", { name: "Mistakes 8" }).check();
     await page.getByRole("checkbox", { name: "Group by mix-up" }).check();
     assert.deepEqual(await texts(page.locator(".group h3")), [
-      "green, taken for red 5",
-      "blue, taken for green 3",
+      "green 5 taken for red",
+      "blue 3 taken for green",
     ]);
     await assertAccessible(page);
 
@@ -100,7 +100,7 @@ test("a dropped folder of 200 is judged by its sub-folders, filtered and grouped
 
 test("a mistake is explained for both classes, one by the keyboard or all at once", () =>
   site.visit(COLOURS, async (page) => {
-    await choose(page, "A folder", folder);
+    await choose(page, "Folder", folder);
     await finding(page, "190 of 198");
     await page.getByRole("radio", { name: "Mistakes" }).check();
     await cards(page).first().focus();
@@ -173,7 +173,7 @@ test("a table of true classes dropped with loose images is not taken for predict
 
 test("it can be stopped and continued, and starts again for another model", () =>
   site.visit(COLOURS, async (page) => {
-    await choose(page, "A folder", folder);
+    await choose(page, "Folder", folder);
     await page.locator(".folder").getByRole("button", { name: "Stop" }).dispatchEvent("click");
     await finding(page, /\d+ files? left/);
     await page.locator(".folder").getByRole("button", { name: "Continue" }).click();
@@ -184,6 +184,6 @@ test("it can be stopped and continued, and starts again for another model", () =
     );
     await give(page, "drop", ...parts);
     await finding(page, /model.safetensors is unsure about \d+ of 200/);
-    const names = new Set(await texts(page.locator(".answer .name")));
+    const names = new Set(await texts(page.locator(".grid .name")));
     assert.ok([...names].every((name) => /^(cat|dog|bird|fish|frog)$/.test(name)));
   }));

@@ -5,7 +5,7 @@ import { KeyholeError } from "../api/errors.js";
 import type { Explainer } from "../api/explainer.js";
 import type { Session } from "../api/session.js";
 import { sketchOf, thumbnailOf } from "../views/folder-pictures.js";
-import type { Description, Fit, Prediction, Settings, Truth, Verdict } from "../wasm/keyhole.js";
+import type { Description, Fit, Prediction, Settings, Statement, Truth, Verdict } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import type { Brought, Listing } from "./brought.js";
 import { MAX_FILES } from "./folder-walk.js";
@@ -34,7 +34,7 @@ export interface Sketch {
   /** Nothing, unless it is a heatmap. */
   isSigned?: boolean;
   /** What must be known to read it rightly. */
-  statements: string[];
+  statements: Statement[];
 }
 
 export interface Task {
@@ -139,8 +139,10 @@ export class Folder {
     this.#listing = undefined;
   }
 
+  /** Without the extras that a sketch does not show. */
   get #settings(): Settings {
-    return withoutPicture(this.#bench.request.settings);
+    const { metrics, flip, checkBaselines, ...settings } = this.#bench.request.settings;
+    return { ...withoutPicture(settings), method: settings.method ?? "occlusion" };
   }
 
   #forget(): void {
@@ -228,11 +230,11 @@ function explainWith(settings: Settings): Question {
     const made: Sketch[] = [];
     for (const target of mistake && truth && takesClass(settings.method) ? [top, truth] : [top]) {
       const result = await session.explain({ ...settings, class: target.index, signal });
-      const statements = result.statements.map(({ message }) => message);
+      const { heatmap, statements } = result;
       made.push({
         target,
         picture: await sketchOf(result),
-        isSigned: result.heatmap?.signed,
+        isSigned: heatmap?.signed,
         statements,
       });
     }

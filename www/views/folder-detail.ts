@@ -6,8 +6,9 @@ import { withImage } from "../element/request.js";
 import type { Prediction } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { button } from "./fields.js";
-import { answerView, type Judged } from "./folder-grid.js";
-import { firstName } from "./format.js";
+import type { Judged } from "./folder-grid.js";
+import { firstName, percent } from "./format.js";
+import { statementText } from "./title.js";
 import type { View } from "./view.js";
 
 const words = wording.folder;
@@ -32,11 +33,13 @@ export function detailView({ bench }: View, item?: Judged): TemplateResult {
     return html`<figure>
       <figcaption>
         <span class="note">${i === 0 ? words.predicted : words.trueClass}</span>
-        ${answerView(target, "")}
+        <span>${name}</span> <span class="number">${percent(target.probability)}</span>
       </figcaption>
       <img src=${sketch?.picture ?? item.thumbnail} alt=${sketch ? words.sketch(name) : item.file.name} />
-      ${sketch?.statements.map((message) => html`<p class="note">${message}</p>`)}
-      <button type="button" class="link" @click=${(event: Event) => open(event, target)}>${words.open(name)}</button>
+      <div>
+        ${sketch?.statements.map((statement) => html`<p class="note">${statementText(statement)}</p>`)}
+        <button type="button" class="link" @click=${(event: Event) => open(event, target)}>${words.open(name)}</button>
+      </div>
     </figure>`;
   };
   const isSigned = sketches?.[0]?.isSigned;

@@ -51,10 +51,12 @@ function grouped(items: Judged[]): Judged[][] {
   return [...groups.values()].sort((a, b) => isMistake(b) - isMistake(a) || b.length - a.length);
 }
 
-function titleOf({ top, truth, mistake }: Verdict): string {
-  const name = firstName(top.label);
-  if (!truth) return words.groups.unlabelled(name);
-  return mistake ? words.groups.mistaken(firstName(truth.label), name) : words.groups.right(name);
+/** The true class, and under it what became of that. */
+function headingOf({ top, truth, mistake }: Verdict, size: number): TemplateResult {
+  const outcome = mistake ? words.groups.mistaken(firstName(top.label)) : truth ? words.groups.right : words.groups.unlabelled;
+  return html`<h3>
+    ${firstName((truth ?? top).label)} <span class="note">${words.groups.outcome(size, outcome)}</span>
+  </h3>`;
 }
 
 export function gridView({ bench }: View, items: Judged[]): TemplateResult {
@@ -66,7 +68,9 @@ export function gridView({ bench }: View, items: Judged[]): TemplateResult {
 
   const card = (item: Judged) => {
     const { top, truth, mistake } = item.verdict;
-    const pictures = folder.sketchesOf(item)?.map(({ picture }) => picture) ?? [item.thumbnail];
+    const pictures = folder.sketchesOf(item) ?? [{ picture: item.thumbnail, target: top }];
+    // A group's heading names the classes.
+    const isNamed = !look.isGrouped || pictures.length > 1;
     const select = (event: Event) => {
       look.set({ selected: item.file });
       folder.explain(item);
@@ -78,9 +82,10 @@ export function gridView({ bench }: View, items: Judged[]): TemplateResult {
         type="button" title=${item.path} tabindex=${item === stop ? 0 : -1}
         aria-pressed=${item.file === look.selected} @click=${select}
       >
-        <span class="pictures">${pictures.map((src) => html`<img src=${src} alt="" draggable="false" />`)}</span>
-        ${answerView(top, mistake ? "wrong" : "")}
-        ${mistake && truth ? answerView(truth, "true") : nothing}
+        <span class="pictures">${pictures.map(pictureView)}</span>
+        <span class=${isNamed ? "names" : "unseen"}>
+          ${nameView(top, mistake ? "wrong" : undefined)} ${mistake && truth ? nameView(truth, "true") : nothing}
+        </span>
         <span class="unseen">${item.path}</span>
       </button>
     </li>`;
@@ -91,7 +96,7 @@ export function gridView({ bench }: View, items: Judged[]): TemplateResult {
     const cards = html`<ul>${repeat(shown, ({ file }) => file, card)}</ul>`;
     if (!look.isGrouped) return cards;
     return html`<div class="group">
-      <h3>${titleOf(first.verdict)} <span class="note number">${members.length}</span></h3>${cards}
+      ${headingOf(first.verdict, members.length)}${cards}
     </div>`;
   };
   const more = items.length - listed.size;
@@ -101,11 +106,16 @@ export function gridView({ bench }: View, items: Judged[]): TemplateResult {
   </div>`;
 }
 
+function pictureView({ picture, target }: { picture?: string; target: Prediction }) {
+  return html`<span>
+    <img src=${picture} alt="" draggable="false" /><span class="number">${percent(target.probability)}</span>
+  </span>`;
+}
+
 /** In a mistake, a cross and a tick tell the two classes apart as well as their colours do. */
-export function answerView({ label, probability }: Prediction, role: "" | "wrong" | "true") {
-  return html`<span class="answer ${role}">
-    ${role ? html`<span class="unseen">${words.roles[role]}</span>` : nothing}
-    <span class="name">${firstName(label)}</span> <span class="number">${percent(probability)}</span>
+function nameView({ label }: Prediction, role?: "wrong" | "true") {
+  return html`<span class="name ${role}">
+    ${role ? html`<span class="unseen">${words.roles[role]}</span>` : nothing} ${firstName(label)}
   </span>`;
 }
 

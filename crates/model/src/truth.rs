@@ -6,7 +6,7 @@ use keyhole_explain::report::Prediction;
 use serde::Serialize;
 use tsify::Tsify;
 
-use crate::matching::{Classes, Column, Entry, Names, match_paths, read_table, synset};
+use crate::matching::{Classes, Column, Entry, Names, is_image, match_paths, read_table, synset};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Tsify)]
@@ -45,7 +45,8 @@ impl Truth {
             let further = parts.iter().skip(shared).rev().skip(2).copied();
             let others = further.chain(parts.last().and_then(|file| synset(file)));
             let mut found = [classes].into_iter().chain(others.map(|name| names.by_name(name)));
-            truth.add(parent, found.find(|classes| !classes.is_empty()).unwrap_or_default());
+            let name = if parts.last().is_some_and(|file| is_image(file)) { parent } else { "" };
+            truth.add(name, found.find(|classes| !classes.is_empty()).unwrap_or_default());
         }
         truth.sorted()
     }

@@ -6,4 +6,4 @@ mod table;
 
 pub use names::{Classes, Names, synset};
 pub use paths::match_paths;
-pub use table::{Column, Entry, read_table};
+pub use table::{Column, Entry, is_image, read_table};

@@ -21,7 +21,7 @@ fn from_table(csv: &str, paths: &[&str]) -> keyhole_model::Result<Truth> {
 
 #[test]
 fn a_folder_names_a_class_as_data_sets_spell_it() {
-    let cases: [(&str, &[usize]); 10] = [
+    let cases: [(&str, &[usize]); 11] = [
         ("val/Golden_Retriever/a.jpg", &[207]),
         ("val/golden-retriever/a.jpg", &[207]),
         ("val/n02099601/a.jpg", &[207]),
@@ -32,6 +32,7 @@ fn a_folder_names_a_class_as_data_sets_spell_it() {
         ("val/crane/a.jpg", &[134, 517]),
         ("val/n03126707/a.jpg", &[517]),
         ("val/cats/a.jpg", &[]),
+        ("val/notes.txt", &[]),
     ];
     let truth = Truth::from_folders(&owned(&cases.map(|case| case.0)), &imagenet());
     assert_eq!(truth.classes, cases.map(|case| case.1));
