@@ -152,7 +152,8 @@ test("the camera takes a photo, and is off after that, after Escape and once the
       const states = () => page.evaluate(() => tracks.map((track) => track.readyState).join());
       const playing = () =>
         page.locator("video").evaluate(async (video) => {
-          while (video.readyState < video.HAVE_CURRENT_DATA) await new Promise(requestAnimationFrame);
+          while (video.readyState < video.HAVE_CURRENT_DATA)
+            await new Promise(requestAnimationFrame);
         });
       await watchTracks(page);
       await press(page, "Camera");

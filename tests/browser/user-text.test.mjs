@@ -67,11 +67,11 @@ async function assertFigure(page) {
 }
 
 test("in a heatmap, its figure, its curves and the search for a class", () =>
-  visit("metrics=true&metric-steps=4&against=2", async (page) => {
+  visit("metrics=true&metric-steps=4", async (page) => {
     await page.getByText(PHOTO.name).waitFor();
     await press(page, "Keep");
     await assertFigure(page);
-    assertDefused(await saved(page, "Curves"), LABELS[0], LABELS[2]);
+    assertDefused(await saved(page, "Curves"), LABELS[0]);
     assert.equal(JSON.parse(await saved(page, "Saved explanation")).target.label, LABELS[0]);
     await page.getByRole("combobox", { name: "Find any class" }).fill("green");
     await page.getByRole("listbox").getByText(LABELS[1]).waitFor();

@@ -5,7 +5,15 @@ import { KeyholeError } from "../api/errors.js";
 import type { Explainer } from "../api/explainer.js";
 import type { Session } from "../api/session.js";
 import { sketchOf, thumbnailOf } from "../views/folder-pictures.js";
-import type { Description, Fit, Prediction, Settings, Statement, Truth, Verdict } from "../wasm/keyhole.js";
+import type {
+  Description,
+  Fit,
+  Prediction,
+  Settings,
+  Statement,
+  Truth,
+  Verdict,
+} from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import type { Brought, Listing } from "./brought.js";
 import { MAX_FILES } from "./folder-walk.js";

@@ -53,7 +53,11 @@ function grouped(items: Judged[]): Judged[][] {
 
 /** The true class, and under it what became of that. */
 function headingOf({ top, truth, mistake }: Verdict, size: number): TemplateResult {
-  const outcome = mistake ? words.groups.mistaken(firstName(top.label)) : truth ? words.groups.right : words.groups.unlabelled;
+  const outcome = mistake
+    ? words.groups.mistaken(firstName(top.label))
+    : truth
+      ? words.groups.right
+      : words.groups.unlabelled;
   return html`<h3>
     ${firstName((truth ?? top).label)} <span class="note">${words.groups.outcome(size, outcome)}</span>
   </h3>`;

@@ -1,8 +1,10 @@
 //! The saved format and the exports.
 
-use keyhole_explain::report::Explanation;
-use keyhole_explain::{Error, Method, Search, Settings};
+use futures::executor::block_on;
+use keyhole_explain::report::{Explanation, Format};
+use keyhole_explain::{Error, Method, Refinement, Search, Settings};
 use proptest::prelude::*;
+use proptest::sample::Index;
 use serde_json::{Value, json};
 
 use crate::fakes::{Fake, method, sag, seeded, toy_input};
@@ -16,6 +18,17 @@ fn map() -> Explanation {
         window: Some(20),
         stride: Some(20),
         ..method(Method::Subspace)
+    })
+}
+
+fn measured() -> Explanation {
+    let (metrics, metric_steps, window) = (true, Some(4), Some(20));
+    Fake::toy().explain(&Settings {
+        metrics,
+        metric_steps,
+        window,
+        stride: window,
+        ..Settings::default()
     })
 }
 
@@ -73,9 +86,21 @@ fn parts_that_disagree_are_refused() {
         (graph(), "/settings/grid", json!(200)),
         (map(), "/heatmap/values", json!([1])),
         (map(), "/heatmap/xEdges", json!([])),
+        (map(), "/heatmap/scale", json!(1e300)),
+        (map(), "/method", json!("sag")),
+        (map(), "/target/probability", json!(-1)),
+        (measured(), "/metrics/minimalPicture", json!("https://example.com/pixel.png")),
+        (measured(), "/metrics/steps", json!(5)),
     ] {
         assert!(matches!(edited(&explanation, pointer, value), Err(Error::Saved(_))), "{pointer}");
     }
+}
+
+#[test]
+fn a_huge_graph_and_other_encodings_are_refused_by_name() {
+    let nodes = vec![graph().sag.unwrap().nodes.remove(0); 5001];
+    assert!(matches!(edited(&graph(), "/sag/nodes", json!(nodes)), Err(Error::TooLarge(_))));
+    assert!(Explanation::from_file(b"\xff\xfe{\0").unwrap_err().to_string().contains("UTF-8"));
 }
 
 #[test]
@@ -101,23 +126,40 @@ fn the_overlay_is_red_where_hiding_hurt_and_blue_where_it_helped() {
     assert!(hurt_red > hurt_blue && helped_blue > helped_red);
 }
 
-proptest! {
-    #![proptest_config(seeded(300))]
+/// Each with the model that made it.
+fn originals() -> [(String, Fake); 3] {
+    let of_graph = Fake::dnf(3, &[vec![1, 4]], true);
+    [(graph(), of_graph), (map(), Fake::toy()), (measured(), Fake::toy())]
+        .map(|(explanation, model)| (explanation.to_json(), model))
+}
 
-    #[test]
-    fn a_changed_digit_is_refused_or_harmless(is_map: bool, place: prop::sample::Index, number in 0..300u32) {
-        let mut text = if is_map { map() } else { graph() }.to_json();
+#[test]
+fn a_changed_number_is_refused_or_harmless() {
+    let originals = originals();
+    let refinements = [
+        Refinement::Measure { steps: Some(2), baseline: None },
+        Refinement::SearchFurther { passes: Some(10), seconds: None },
+        Refinement::Expand { patches: vec![1, 4] },
+        Refinement::CheckMinimality,
+        Refinement::CheckBaselines,
+    ];
+    let numbers = prop_oneof![0..12_u64, 0..300_u64, Just(u64::MAX)];
+    proptest!(seeded(600), |(which: Index, place: Index, number in numbers, next: Index)| {
+        let (text, model) = which.get(&originals);
         let before_pictures = &text[..text.find("data:").unwrap()];
-        let digits: Vec<_> = before_pictures.match_indices(char::is_numeric).map(|(at, _)| at).collect();
-        let at = *place.get(&digits);
-        text.replace_range(at..=at, &number.to_string());
-        match Explanation::from_json(&text) {
-            Ok(explanation) => {
-                let picture = explanation.input().unwrap().picture;
-                let overlay = explanation.heatmap.map(|heatmap| heatmap.overlay(&picture));
-                prop_assert_eq!(overlay.is_some(), is_map);
+        let after_sign = before_pictures.match_indices([':', '[', ',']).map(|(at, _)| at + 1);
+        let starts: Vec<_> = after_sign.filter(|&at| text[at..].starts_with(char::is_numeric)).collect();
+        let start = *place.get(&starts);
+        let end = start + text[start..].find([',', ']', '}']).unwrap();
+        match Explanation::from_json(&format!("{}{number}{}", &text[..start], &text[end..])) {
+            Ok(saved) => {
+                prop_assert!(saved.export(Format::Csv).is_ok());
+                let refined = block_on(model.session().refine(&saved, next.get(&refinements), drop));
+                if let Ok(refined) = refined {
+                    prop_assert_eq!(Explanation::from_json(&refined.to_json()), Ok(refined));
+                }
             }
             Err(error) => prop_assert!(matches!(error, Error::Saved(_))),
         }
-    }
+    });
 }

@@ -57,6 +57,13 @@ impl Builder {
         })
     }
 
+    pub(crate) fn check_node_count(count: usize) -> Result<()> {
+        if count > MAX_NODES {
+            return Err(Error::TooLarge(format!("it has over {MAX_NODES} operations")));
+        }
+        Ok(())
+    }
+
     /// Adds any operation but [`Op::Reshape`], for which there is [`Builder::reshape`].
     pub fn push(&mut self, op: Op, inputs: &[Value]) -> Result<Value> {
         let shapes: Vec<_> = inputs.iter().map(|&input| self.shape(input)).collect();
@@ -68,9 +75,7 @@ impl Builder {
         if self.checked_count(&shape)? == 0 || !(1..=MAX_RANK).contains(&shape.len()) {
             return Err(self.wrong(format!("{shape:?} is empty, or has over {MAX_RANK} axes")));
         }
-        if self.nodes.len() == MAX_NODES {
-            return Err(Error::TooLarge(format!("it has over {MAX_NODES} operations")));
-        }
+        Self::check_node_count(self.nodes.len() + 1)?;
         self.nodes.push(Node { name: self.layer.clone(), op, inputs: inputs.to_vec(), shape });
         Ok(self.nodes.len() - 1)
     }

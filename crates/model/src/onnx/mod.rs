@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use keyhole_explain::picture::Preprocessing;
 use rten_onnx::onnx::{GraphProto, NodeProto};
 
-use crate::graph::Graph;
+use crate::graph::{Builder, Graph};
 use crate::{Error, ModelFile, Result, recipe};
 use call::{Call, layer_name};
 use input::{Input, Layout};
@@ -44,6 +44,7 @@ impl Onnx {
     pub fn read(file: ModelFile, others: &mut Vec<ModelFile>) -> Result<Self> {
         let (name, own_bytes) = (file.name.clone(), file.bytes.len());
         let (mut proto, opset) = file::parse(file)?;
+        Builder::check_node_count(proto.node.len())?;
         let input = Input::find(&proto)?;
         let is_side = |other: &mut ModelFile| {
             proto.initializer.iter().any(|tensor| file::side_file(tensor) == Some(&other.name))

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use keyhole_model::agreement::Predictions;
+use keyhole_model::truth::Truth;
 use keyhole_model::{ModelErrorKind, Source, parse_labels};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -55,6 +56,17 @@ fn an_onnx_file_cannot_exhaust_the_stack_or_the_memory() {
     }
 }
 
+#[test]
+fn too_many_operations_and_too_much_text_are_refused() {
+    // A graph of 100,001 empty nodes, and the version of its operators.
+    let nodes = [0x0a, 0].repeat(100_001);
+    let onnx = [&[0x08, 9, 0x3a, 0xc2, 0x9a, 0x0c], &nodes[..], &[0x42, 2, 0x10, 17]].concat();
+    let error = load(vec![file("model.onnx", onnx)]).unwrap_err();
+    assert_eq!(error.kind(), ModelErrorKind::ModelTooLarge, "{error}");
+    let error = parse_labels("labels.txt", &vec![0; 50_000_001]).unwrap_err();
+    assert!(error.to_string().contains("50 MB"), "{error}");
+}
+
 proptest! {
     #![proptest_config(settings())]
 
@@ -89,6 +101,9 @@ proptest! {
     fn any_text_does_not_panic(text in r#"([\[\]{}",;:\t\r\n /.é0-2]|a\.jpg|pred|hf\.co/|://|\.onnx){0,30}"#) {
         let _ = parse_labels("labels.txt", text.as_bytes());
         let _ = Predictions::parse("predictions.csv", text.as_bytes(), &["é".to_owned(), "1".to_owned()]);
+        let lines: Vec<_> = text.lines().map(str::to_owned).collect();
+        let _ = Truth::from_table("true.csv", text.as_bytes(), &lines, &lines);
+        prop_assert_eq!(Truth::from_folders(&lines, &lines).classes.len(), lines.len());
         for wanted in Source::resolve(&text).into_iter().flat_map(|source| source.files) {
             prop_assert!(!wanted.choices[0].cache_path.as_ref().is_some_and(|path| path.contains("/..")));
         }
