@@ -95,7 +95,7 @@ test("nothing spills sideways on a phone", () =>
     "?src=bird.keyhole.json",
     async (page) => {
       await ended(page);
-      await page.getByRole("button", { name: "Model:" }).click();
+      await page.getByRole("button", { name: "Model", exact: true }).click();
       assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= 360);
     },
     { viewport: { width: 360, height: 740 } },

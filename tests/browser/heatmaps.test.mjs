@@ -185,7 +185,7 @@ test("methods, classes and models stand side by side, on one scale where units a
       "Composition",
     ]);
     assert.equal(new Set(await scales()).size, 3);
-    assert.ok((await page.locator(".scores tr").count()) >= 3);
+    assert.equal(await page.locator(".scores tr").count(), 4);
     await assertAccessible(page);
     await page.getByLabel("Add their composition").uncheck();
 

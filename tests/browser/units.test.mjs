@@ -19,7 +19,12 @@ function heldPool(workers, depth) {
     resolve(Float32Array.from(batch.flatMap((probe) => [probe, -probe])));
     return new Promise(setImmediate);
   };
-  return { pool, held, finish, run: (probes, batchSize) => pool.run({ items: probes, batchSize, work }) };
+  return {
+    pool,
+    held,
+    finish,
+    run: (probes, batchSize) => pool.run({ items: probes, batchSize, work }),
+  };
 }
 
 test("the pool answers in order and within its limits, whichever worker finishes first", async () => {

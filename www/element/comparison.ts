@@ -40,7 +40,7 @@ export class Comparison {
 
   constructor(bench: Workbench) {
     this.#bench = bench;
-    this.composition = new Latest(bench, compose);
+    this.composition = new Latest(bench, (...parts) => this.#compose(parts));
   }
 
   /** The cards that are ticked, for the result on screen. Any that is missing is set going. */
@@ -102,6 +102,7 @@ export class Comparison {
       class: model ? shown.target.label : index,
       against: model ? against?.label : against?.index,
       metrics: true,
+      flip: false,
     };
     const choices = Object.entries(settings).filter(([, value]) => isSet(value));
     const key = JSON.stringify([choice, model, choices.sort()]);
@@ -134,6 +135,21 @@ export class Comparison {
     bench.changed();
   }
 
+  /** Only a composition of methods has one class and one model to be measured by. */
+  async #compose(parts: Explanation[]): Promise<{ parts: Explanation[]; outcome: Partial<Card> }> {
+    const { steps, baseline } = parts[0]?.metrics ?? {};
+    const isMeasurable = this.axis === "methods";
+    try {
+      const map = await composeMaps(parts);
+      const measure = (session: Session, signal: AbortSignal) =>
+        session.refine(map, { action: "measure", steps, baseline }, { signal });
+      const measured = isMeasurable ? await this.#bench.withSession(measure) : undefined;
+      return { parts, outcome: { result: measured ?? map } };
+    } catch (thrown) {
+      return { parts, outcome: { failure: KeyholeError.from(thrown).message } };
+    }
+  }
+
   /** The model is let go afterwards, so that comparing many needs no more memory than two. */
   async #withModel<T>(
     card: Card,
@@ -157,12 +173,4 @@ export class Comparison {
       models.empty();
     }
   }
-}
-
-async function compose(...parts: Explanation[]) {
-  const outcome = await composeMaps(parts).then(
-    (result): Partial<Card> => ({ result }),
-    (error: KeyholeError) => ({ failure: error.message }),
-  );
-  return { parts, outcome };
 }

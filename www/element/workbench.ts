@@ -3,19 +3,17 @@
 
 import { abortable, KeyholeError } from "../api/errors.js";
 import type { Explainer } from "../api/explainer.js";
-import type { JobOptions, Session } from "../api/session.js";
-import type { Explanation, Overview, Refinement, Settings } from "../wasm/keyhole.js";
+import type { Session } from "../api/session.js";
+import type { Overview, Refinement, Settings } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import type { Activity } from "./activity.js";
-import { type ImageSource, readImage } from "./image-source.js";
 import { type Job, Jobs, type Work } from "./jobs.js";
 import { type ModelRequest, ModelSlot } from "./model-slot.js";
-import { Pace } from "./pace.js";
 import { Permission } from "./permission.js";
-import { fetchPrepared, isPrepared } from "./prepared.js";
-import { modelOf, type Request, settingsOf } from "./request.js";
-import { Screen, type Shown } from "./screen.js";
-import { SessionSlot } from "./session-slot.js";
+import { isPrepared } from "./prepared.js";
+import { modelOf, type Request } from "./request.js";
+import type { Shown } from "./screen.js";
+import { Stages } from "./stages.js";
 
 export type State = "idle" | "loading" | "running" | "done" | "error";
 
@@ -33,22 +31,19 @@ export class Workbench {
   readonly changed: () => void;
 
   readonly #parts = new Map<unknown, object>();
-  readonly #screen = new Screen();
-  readonly #sessions = new SessionSlot();
-  readonly #models: ModelSlot;
   readonly #jobs: Jobs;
-  /** The last request that worked, as far as it got. */
-  #settled = this.request;
+  readonly #stages: Stages;
 
   constructor(changed: () => void) {
     this.changed = changed;
     this.permission = new Permission(changed);
     this.#jobs = new Jobs(changed);
-    this.#models = new ModelSlot(this.permission, (download) => {
+    const models = new ModelSlot(this.permission, (download) => {
       if (this.activity?.stage !== "model") return;
       const isWhole = download.receivedBytes === download.totalBytes;
       this.#jobs.activity = { stage: "model", download: isWhole ? undefined : download };
     });
+    this.#stages = new Stages(this, models);
   }
 
   get state(): State {
@@ -66,30 +61,30 @@ export class Workbench {
   /** Another result is on its way. Taking this one further, or asking about it, does not count. */
   get isSuperseded(): boolean {
     const isStarting = this.activity !== undefined && this.activity.stage !== "explaining";
-    return isStarting && this.request !== this.#settled;
+    return isStarting && this.request !== this.#stages.settled;
   }
 
   get shown(): Shown | undefined {
-    return this.#screen.shown;
+    return this.#stages.screen.shown;
   }
 
   /** Aborted when the picture or the model on screen gives way to another. */
   get scene(): AbortSignal {
-    return this.#screen.scene;
+    return this.#stages.screen.scene;
   }
 
   get explainer(): Explainer | undefined {
-    return this.#models.explainer;
+    return this.#stages.models.explainer;
   }
 
   /** The whole photo that the picture on screen was cut from, once the model has it. */
   get overview(): Overview | undefined {
-    return this.#screen.session?.overview;
+    return this.#stages.session?.overview;
   }
 
   /** Whether `withSession` can start at once, without loading a model. */
   get hasSession(): boolean {
-    return this.#screen.session !== undefined;
+    return this.#stages.session !== undefined;
   }
 
   /** This workbench's one instance of a class, made when it is first wanted. */
@@ -101,7 +96,10 @@ export class Workbench {
   /** The model to fall back to: the embedder's, but never one that only a link has named. */
   assume(model: ModelRequest): void {
     const { device, workers } = model;
-    this.#settled = { ...this.#settled, model: model.unconfirmed ? { device, workers } : model };
+    this.#stages.settled = {
+      ...this.#stages.settled,
+      model: model.unconfirmed ? { device, workers } : model,
+    };
   }
 
   /** Without a photo there is nothing to do yet, unless `load` wants the model all the same. */
@@ -109,9 +107,9 @@ export class Workbench {
     this.request = { ...this.request, ...changes };
     const { request } = this;
     if (request.image || load) {
-      this.run((job) => this.#fulfil(request, job));
+      this.run((job) => this.#stages.fulfil(request, job, load));
     } else {
-      this.#settled = { ...this.#settled, settings: request.settings };
+      this.#stages.settled = { ...this.#stages.settled, settings: request.settings };
       this.changed();
     }
   }
@@ -124,12 +122,13 @@ export class Workbench {
 
   /** Takes the result on screen further. Whatever else was on its way is given up. */
   refine(refinement: Refinement): void {
-    if (this.activity) this.request = this.#settled;
+    if (this.activity) this.request = this.#stages.settled;
     const [{ request }, result] = [this, this.shown?.result];
     if (!result) return;
     this.run(async (job) => {
-      const session = await this.#open(request, job, true);
-      if (session) await this.#follow(request, job, (it) => session.refine(result, refinement, it));
+      const session = await this.#stages.open(request, job, true);
+      if (session)
+        await this.#stages.follow(request, job, (it) => session.refine(result, refinement, it));
     });
   }
 
@@ -137,7 +136,7 @@ export class Workbench {
   preload(): void {
     const { request } = this;
     if (this.state !== "done" || this.hasSession || !isPrepared(request)) return;
-    this.#jobs.runUnseen((job) => this.#open(request, job, true).then(this.changed));
+    this.#jobs.runUnseen((job) => this.#stages.open(request, job, true).then(this.changed));
   }
 
   /**
@@ -148,9 +147,10 @@ export class Workbench {
     work: (session: Session, signal: AbortSignal) => Promise<T>,
   ): Promise<T | undefined> {
     const { request, scene } = this;
-    if (!this.hasSession && !this.activity) this.run((job) => this.#open(request, job, true));
+    if (!this.hasSession && !this.activity)
+      this.run((job) => this.#stages.open(request, job, true));
     while (!this.hasSession && this.activity) await this.#jobs.nextActivity;
-    const { session } = this.#screen;
+    const { session } = this.#stages;
     return session && !scene.aborted ? this.#beside(scene, () => work(session, scene)) : undefined;
   }
 
@@ -158,7 +158,9 @@ export class Workbench {
   withExplainer<T>(signal: AbortSignal, work: (explainer: Explainer) => Promise<T>) {
     const { request } = this;
     if (!this.activity) this.run((job) => this.load(request, job));
-    return this.#beside(signal, async () => work(await this.#models.get(modelOf(request), signal)));
+    return this.#beside(signal, async () =>
+      work(await this.#stages.models.get(modelOf(request), signal)),
+    );
   }
 
   /** Makes `work` the job, in place of any other. */
@@ -167,18 +169,14 @@ export class Workbench {
     void this.#jobs.run(work, (error) => this.#fail(error));
   }
 
-  async load(request: Request, job: Job): Promise<Explainer> {
-    job.report({ stage: "model" });
-    const explainer = await this.#models.get(modelOf(request), job.signal);
-    job.signal.throwIfAborted();
-    if (!this.shown) this.#settled = { ...request, image: undefined };
-    return explainer;
+  load(request: Request, job: Job): Promise<Explainer> {
+    return this.#stages.load(request, job);
   }
 
   stop(): void {
-    if (this.state !== "running" || this.shown?.result) this.request = this.#settled;
+    if (this.state !== "running" || this.shown?.result) this.request = this.#stages.settled;
     this.#jobs.stop();
-    this.#models.cancel();
+    this.#stages.models.cancel();
   }
 
   /** Shows a failure that has changed nothing. */
@@ -199,13 +197,7 @@ export class Workbench {
     this.stop();
     this.request = request;
     for (const part of this.#parts.values()) (part as Part).release?.();
-    this.#dropModel();
-  }
-
-  #dropModel(): void {
-    this.#screen.endScene();
-    this.#sessions.empty();
-    this.#models.empty();
+    this.#stages.dropModel();
   }
 
   async #beside<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T | undefined> {
@@ -223,96 +215,12 @@ export class Workbench {
     const isAboutFile = name && ["image", "saved", "too-large"].includes(error.kind);
     const message = isAboutFile ? wording.errors.inFile(name, error.message) : error.message;
     this.failure = { error, message, request };
-    this.request = this.#settled;
+    this.request = this.#stages.settled;
     // Workers that have failed are not asked again. While a model loads, those are only its own.
     const isFatal = error.kind === "crash" || error.kind === "device";
     if (isFatal && this.activity?.stage !== "model") {
-      this.#models.discard();
-      this.#dropModel();
+      this.#stages.models.discard();
+      this.#stages.dropModel();
     }
-  }
-
-  async #fulfil(request: Request, job: Job): Promise<void> {
-    const { image } = request;
-    if (image && isPrepared(request)) {
-      job.report({ stage: "image" });
-      const prepared = await fetchPrepared(request, job.signal);
-      job.signal.throwIfAborted();
-      if (prepared) return this.#showPrepared(request, image, prepared);
-    }
-    if (image && !image.content) {
-      const content = await this.#read(image, job);
-      if (!(content instanceof Blob)) return this.#showSaved(request, image, content);
-    }
-    const session = await this.#open(request, job);
-    const settings = settingsOf(request, this.explainer?.model.labels ?? []);
-    if (session) await this.#follow(request, job, (it) => session.explain({ ...settings, ...it }));
-  }
-
-  async #read(image: ImageSource, job: Job): Promise<Blob | Explanation> {
-    const { signal } = job;
-    job.report({ stage: "image" });
-    const options = { signal, allowRequest: this.permission.until(signal) };
-    image.content = await abortable(readImage(image, options), signal);
-    signal.throwIfAborted();
-    return image.content;
-  }
-
-  #showPrepared(request: Request, image: ImageSource, result: Explanation): void {
-    const { shown } = this;
-    const isSameScene =
-      shown?.image === image &&
-      shown.picture === result.pictures.input &&
-      modelOf(this.#settled) === modelOf(request);
-    if (isSameScene) this.#screen.showResult(result);
-    else this.#screen.showSaved(image, result);
-    this.#settled = request;
-  }
-
-  #showSaved(request: Request, image: ImageSource, result: Explanation): void {
-    const savedModel = this.#models.requestForSaved(result.model, request.model);
-    this.request = this.#settled = { ...request, savedModel, settings: result.settings };
-    this.#screen.showSaved(image, result);
-  }
-
-  /** Shows the photo and its classes, unless they `areShown` already with a result that holds. */
-  async #open(request: Request, job: Job, areShown = false): Promise<Session | undefined> {
-    const { image } = request;
-    const explainer = await this.load(request, job);
-    if (!image) return undefined;
-    const content = image.content ?? (await this.#read(image, job));
-    job.report({ stage: "image" });
-    const opening = {
-      content,
-      fit: request.fit,
-      centre: request.centre,
-      asSaved: !!request.savedModel,
-    };
-    const { session, picture, top } = await this.#sessions.get(explainer, opening, job.signal);
-    job.signal.throwIfAborted();
-    const isKnown = areShown || session === this.#screen.session;
-    if (!isKnown || this.shown?.image !== image) {
-      this.#screen.showPicture({ image, picture, modelId: explainer.model.id, top });
-      this.#settled = { ...request, settings: {} };
-    }
-    this.#screen.session = session;
-    return session;
-  }
-
-  async #follow(request: Request, job: Job, start: (options: JobOptions) => Promise<Explanation>) {
-    const { signal } = job;
-    const present = (result: Explanation) => {
-      this.#screen.showResult(result);
-      this.#settled = request;
-    };
-    const timed = this.part(Pace).timer();
-    job.report({ stage: "starting" });
-    const onProgress: JobOptions["onProgress"] = (progress) => {
-      if (signal.aborted) return;
-      present(progress.explanation);
-      job.report(timed(progress));
-    };
-    const result = await start({ signal, onProgress });
-    if (!signal.aborted) present(result);
   }
 }

@@ -2,7 +2,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { wording } from "../wording/index.js";
-import { firstName, percent } from "./format.js";
+import { firstName, modelName, percent } from "./format.js";
 import type { View } from "./view.js";
 
 export function answerView({ bench: { shown } }: View): TemplateResult | typeof nothing {
@@ -11,7 +11,7 @@ export function answerView({ bench: { shown } }: View): TemplateResult | typeof 
   return html`<div class="answer">
     <img src=${shown.picture} alt="" draggable="false" />
     <p>
-      <span class="note">${wording.classes.heading}</span>
+      <span class="note">${wording.result.answerOf(modelName(shown.modelId))}</span>
       <strong>${firstName(best.label)}</strong> <span class="number">${percent(best.probability)}</span>
     </p>
   </div>`;

@@ -25,7 +25,7 @@ export function contrastView(
   };
   return html`<label class="contrast note">
     ${wording.result.ratherThan}
-    <select ?disabled=${bench.state === "loading"} @change=${choose}>
+    <select @change=${choose}>
       <option value="" .selected=${live(!against)}>${wording.result.anyOther}</option>
       ${rivals.map(option)}
     </select>

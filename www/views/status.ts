@@ -4,6 +4,7 @@ import { html, nothing, type TemplateResult } from "lit";
 import { ifDefined } from "lit/directives/if-defined.js";
 import type { Activity } from "../element/activity.js";
 import type { Workbench } from "../element/workbench.js";
+import type { Explanation } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { button } from "./fields.js";
 import { megabytes } from "./format.js";
@@ -12,9 +13,23 @@ const words = wording.status;
 /** Failures that may pass by themselves. */
 const TRANSIENT = ["download", "checksum", "crash", "device", "declined"];
 
-export function statusView(bench: Workbench): TemplateResult | typeof nothing {
-  if (bench.permission.question) return nothing;
-  return bench.activity ? progressView(bench, bench.activity) : endView(bench);
+export function statusView(bench: Workbench): TemplateResult {
+  const { permission, request, shown, failure } = bench;
+  const activity = permission.question ? undefined : bench.activity;
+  const hasEnded = shown !== undefined && !bench.activity && !(failure && !shown.result);
+  const [text, fraction] = activity
+    ? describe(activity, request.settings.method === "sag")
+    : [hasEnded ? ending(shown.result) : ""];
+  const stopping = () => html`
+    <progress aria-label=${words.progress} value=${ifDefined(fraction)}></progress>
+    ${button(words.stop, () => bench.stop())}
+  `;
+  // One element throughout, so that a screen reader says how a job ended, but not each step of it.
+  return html`
+    <span class="note" role="status" aria-live=${activity ? "off" : "polite"}>${text}</span>
+    ${activity ? stopping() : nothing}
+    ${hasEnded && !shown.result?.complete ? button(words.resume, () => bench.ask({})) : nothing}
+  `;
 }
 
 export function noticeView(bench: Workbench): TemplateResult | typeof nothing {
@@ -38,15 +53,6 @@ export function noticeView(bench: Workbench): TemplateResult | typeof nothing {
     ${TRANSIENT.includes(error.kind) ? button(words.retry, () => bench.ask(request, true)) : nothing}
     ${button(words.dismiss, () => bench.dismiss(), "link")}
   </div>`;
-}
-
-function progressView(bench: Workbench, activity: Activity): TemplateResult {
-  const [text, fraction] = describe(activity, bench.request.settings.method === "sag");
-  return html`
-    <span class="note">${text}</span>
-    <progress aria-label=${words.progress} value=${ifDefined(fraction)}></progress>
-    ${button(words.stop, () => bench.stop())}
-  `;
 }
 
 function describe(activity: Activity, isSearch: boolean): [string, number?] {
@@ -75,15 +81,7 @@ function describe(activity: Activity, isSearch: boolean): [string, number?] {
   }
 }
 
-function endView(bench: Workbench): TemplateResult | typeof nothing {
-  const { shown, failure } = bench;
-  if (!shown || (failure && !shown.result)) return nothing;
-  const { result } = shown;
-  if (result?.complete) {
-    return html`<span class="note" role="status">${words.done(result.passes)}</span>`;
-  }
-  return html`
-    <span class="note" role="status">${result ? words.stopped(result.passes) : words.stoppedEarly}</span>
-    ${button(words.resume, () => bench.ask({}))}
-  `;
+function ending(result?: Explanation): string {
+  if (!result) return words.stoppedEarly;
+  return (result.complete ? words.done : words.stopped)(result.passes);
 }

@@ -23,7 +23,8 @@ const DRAWERS: Drawer[] = [
   },
   {
     panel: "model",
-    label: ({ bench }) => wording.model.button(modelName(modelIdInUse(bench))),
+    label: ({ bench, local }) =>
+      local.isNarrow ? wording.model.heading : wording.model.button(modelName(modelIdInUse(bench))),
     draw: lazy(async () => (await import("./model.js")).modelView),
   },
   {
@@ -48,7 +49,7 @@ export function toolbarView(view: View): TemplateResult {
     >${label(view)}</button>
   `;
   return html`
-    <div class="toolbar">
+    <div class="toolbar ${bench.activity ? "busy" : ""}">
       <div class="disclosures">${drawers.map(disclosure)}</div>
       <div class="status">${statusView(bench)}</div>
     </div>

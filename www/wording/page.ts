@@ -74,6 +74,7 @@ export const page = {
     ofMap: (subject: string) => `What speaks for ${subject}`,
     ofGraph: (subject: string) => `What is enough for ${subject}`,
     ofFeatures: "What the model’s features depend on",
+    answerOf: (model: string) => `${model} answers`,
     ratherThan: "Rather than",
     anyOther: "any other class",
   },

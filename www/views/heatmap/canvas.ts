@@ -33,7 +33,8 @@ export function mapCanvas(painting: Painting, label: string): unknown {
 
 export function valueText(value: number, unit: Unit): string {
   const isShare = ["probability-fall", "probability", "feature-distance", "hiding"].includes(unit);
-  return isShare ? share(value) : significant(value);
+  const isTiny = value !== 0 && Math.abs(value) < 1e-4;
+  return isShare && !isTiny ? share(value) : significant(value);
 }
 
 /** The values at the two ends of a legend, and in its middle. */
