@@ -1,24 +1,24 @@
 // The control for each setting, and the other values whose cost is shown beside it.
 
 import { html, type TemplateResult } from "lit";
-import { guard } from "lit/directives/guard.js";
 import type { Settings } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
+import { classSearch } from "./class-search.js";
 import { checkField, choiceField, numberField } from "./fields.js";
 import { MAP_METHODS } from "./methods.js";
+import type { View } from "./view.js";
 
 const words = wording.settings;
 
 export type Name = keyof Settings & keyof typeof words.names;
 
 export interface Setting {
+  view: View;
   name: Name;
   /** What the user has chosen, if anything. */
   chosen: unknown;
   /** The same, or else what Rust took in its place for the result on screen. */
   inForce: unknown;
-  /** The model's classes, or the likeliest while no model is loaded. */
-  labels: Map<number, string>;
   choose(value: unknown): void;
 }
 
@@ -85,18 +85,9 @@ function list(names: () => Record<string, string>, emptyMeansAll = false): Kind 
 }
 
 const aClass: Kind = {
-  control(label, { inForce, labels, choose }) {
-    const text = String(labels.get(inForce as number) ?? inForce ?? "");
-    const change = (event: Event) => {
-      const typed = (event.target as HTMLInputElement).value.trim();
-      choose(/^\d+$/.test(typed) ? Number(typed) : typed || undefined);
-    };
-    return html`<label class="field">
-      <span>${label}</span>
-      <input list="labels" placeholder=${wording.result.anyOther} .value=${text} @change=${change} />
-      <datalist id="labels">${guard([labels.size, labels.get(0)], () => [...labels.values()].map((name) => html`<option value=${name}></option>`))}</datalist>
-    </label>`;
-  },
+  control: (label, { view, choose }) => html`<div class="field">
+    <span aria-hidden="true">${label}</span>${classSearch(view, "rival", words.findRival, choose)}
+  </div>`,
   alternatives: () => [],
 };
 

@@ -15,12 +15,13 @@ import type { View } from "./view.js";
 
 const words = wording.settings;
 
-export function settingsView({ bench }: View): TemplateResult {
+export function settingsView(view: View): TemplateResult {
+  const { bench } = view;
   const { settings } = bench.request;
   const { method = "occlusion" } = settings;
   const costs = bench.part(Costs);
   const names = (Object.keys(KINDS) as Name[]).filter((name) => costs.used.includes(name));
-  const fields = names.map((name) => settingOf(bench, name));
+  const fields = names.map((name) => settingOf(view, name));
   const alternatives = ({ name, inForce }: Setting) => {
     const { typed } = costs;
     const values =
@@ -71,19 +72,17 @@ export function settingsView({ bench }: View): TemplateResult {
   </section>`;
 }
 
-function settingOf(bench: Workbench, name: Name): Setting {
-  const { request, shown, explainer } = bench;
+function settingOf(view: View, name: Name): Setting {
+  const { bench } = view;
+  const { request, shown } = bench;
   const { settings: used, method } = shown?.result ?? {};
   const isOfThisMethod = method === (request.settings.method ?? "occlusion");
   const chosen = request.settings[name];
-  const known = [shown?.top ?? [], shown?.result?.against ?? []].flat();
   return {
+    view,
     name,
     chosen,
     inForce: chosen ?? (isOfThisMethod && !bench.activity ? used?.[name] : undefined),
-    get labels() {
-      return new Map(explainer?.model.labels.entries() ?? known.map((it) => [it.index, it.label]));
-    },
     choose(value) {
       bench.part(Costs).typed = undefined;
       // The marked patches are numbered on the old grid.

@@ -284,6 +284,7 @@ export const page = {
   settings: {
     heading: "Settings",
     automatic: "auto",
+    findRival: "Find a rival",
     reset: "Back to the defaults",
     names: {
       against: "Rather than the class",
