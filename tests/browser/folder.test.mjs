@@ -139,14 +139,20 @@ test("a CSV gives the true classes, and a bad one loses nothing", () =>
     COLOURS,
     async (page) => {
       const image = (name, colour) => ({ name, buffer: plain(colour) });
-      await give(page, "drop", image("a.bmp", RED), image("b.bmp", GREEN), image("c.bmp", BLUE));
+      await give(
+        page,
+        "drop",
+        image("a.bmp", RED),
+        image("e\u0301.bmp", GREEN),
+        image("c.bmp", BLUE),
+      );
       await finding(page, "is unsure about 0 of 3 images");
       assert.equal(await page.getByRole("radio", { name: "Mistakes" }).count(), 0);
 
-      const buffer = Buffer.from("\ufefffile;label\r\na.bmp;red\r\nb.bmp;Blue\r\n\r\n");
+      const buffer = Buffer.from("\ufefffile;label\r\na.bmp;red\r\n\u00e9.bmp;Blue\r\n\r\n");
       await choose(page, "from a CSV", { name: "truth.csv", mimeType: "text/csv", buffer });
       await finding(page, "is right about 1 of 2 images");
-      await cards(page).nth(1).tap();
+      await cards(page).last().tap();
       await page.getByAltText("The explanation of “blue”").waitFor();
 
       await give(page, "drop", { name: "bad.csv", buffer: "a.bmp,wolf" });

@@ -1,5 +1,7 @@
 // Checks that a value from a file has a type.
 
+import { wording } from "../wording/index.js";
+
 export type Check = (value: unknown) => boolean;
 
 export const text: Check = (value) => typeof value === "string";
@@ -27,11 +29,17 @@ export function list(check: Check, least = 0, most = Number.POSITIVE_INFINITY): 
     Array.isArray(value) && between(least, most)(value.length) && value.every(check);
 }
 
-/** The compiler asks for a check of every field of `T`. `agrees` is asked once they have passed. */
+/**
+ * The compiler asks for a check of every field of `T`. One that fails is thrown, by name. `agrees` is
+ * asked once all have passed.
+ */
 export function record<T>(fields: Record<keyof T, Check>, agrees = (_: T) => true): Check {
-  const entries = Object.entries<Check>(fields);
-  return (value) =>
-    value instanceof Object &&
-    entries.every(([name, check]) => check((value as Record<string, unknown>)[name])) &&
-    agrees(value as T);
+  return (value) => {
+    if (!(value instanceof Object)) return false;
+    for (const [name, check] of Object.entries<Check>(fields)) {
+      if (!check((value as Record<string, unknown>)[name]))
+        throw new Error(wording.saved.field(name));
+    }
+    return agrees(value as T);
+  };
 }

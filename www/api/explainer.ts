@@ -202,9 +202,7 @@ class RemoteExplainer implements Explainer {
   }
 
   readTruth(paths: string[], { csv, signal }: TruthOptions = {}): Promise<Truth> {
-    // macOS keeps a letter and its accent apart in a file's name.
-    const composed = paths.map((path) => path.normalize());
-    return this.#call(this.#coordinator.readTruth(composed, this.model.labels, csv), signal);
+    return this.#call(this.#coordinator.readTruth(paths, this.model.labels, csv), signal);
   }
 
   checkPredictions(csv: File, images: File[], { fit, signal, onProgress }: CheckOptions = {}) {

@@ -31,25 +31,25 @@ export async function openSaved(file: Blob): Promise<Core.Explanation> {
   const saved = readSaved(await file.text());
   const decode = (src: string) => Object.assign(new Image(), { src }).decode();
   await Promise.all(picturesOf(saved).map(decode)).catch(() => {
-    throw new KeyholeError("saved", wording.errors.notSaved);
+    throw new KeyholeError("saved", wording.errors.notSaved(wording.saved.picture));
   });
   return saved;
 }
 
 export function readSaved(json: string): Core.Explanation {
   let saved: Core.Explanation | undefined;
+  let cause = wording.saved.parts;
   try {
     saved = JSON.parse(json) as Core.Explanation;
-    if (saved.version === VERSION && explanation(saved.settings.grid as number)(saved))
-      return saved;
-  } catch {
-    // A missing part is damage like any other.
+    if (explanation(Number(saved.settings?.grid))(saved)) return saved;
+  } catch (error) {
+    cause = (error as Error).message;
   }
   if (Number(saved?.version) > VERSION) throw new KeyholeError("saved", wording.errors.newerSaved);
   if (Number(saved?.sag?.nodes?.length) > MAX_NODES) {
     throw new KeyholeError("too-large", wording.saved.tooManyNodes(MAX_NODES));
   }
-  throw new KeyholeError("saved", wording.errors.notSaved);
+  throw new KeyholeError("saved", wording.errors.notSaved(cause));
 }
 
 const count = integer();
@@ -67,7 +67,7 @@ function explanation(grid: number): Check {
   const ownGrid = integer(grid, grid);
   return record<Core.Explanation>(
     {
-      version: count,
+      version: integer(VERSION, VERSION),
       method,
       model: record<Core.ModelUsed>({
         id: text,

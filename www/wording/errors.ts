@@ -25,7 +25,8 @@ export const errors = {
     gpuCrash: "The GPU's worker stopped unexpectedly.",
     partMissing: "A part of this page could not be loaded. Check the connection, and reload.",
     closed: "This image, or its explainer, has been closed.",
-    notSaved: "This is neither an image nor a saved explanation, or it is damaged.",
+    notSaved: (cause: string) =>
+      `This is neither an image nor a saved explanation, or it is damaged (${cause}).`,
     newerSaved: "This explanation was saved by a newer Keyhole. Update Keyhole to open it.",
     needsImages: "Choose the CSV of predictions together with the images that it names.",
     inFile: (name: string, message: string) => `${name}: ${message}`,

@@ -105,6 +105,9 @@ export const input = {
   },
 
   saved: {
+    field: (name: string) => `“${name}” is missing or wrong`,
+    parts: "its pictures or its result do not fit the rest",
+    picture: "a picture in it cannot be read",
     tooLarge: (most: number) => `A saved explanation may have ${most} MB, and this one has more.`,
     tooManyNodes: (most: number) =>
       `A graph may have ${count(most, "node")}, and this one has more.`,

@@ -22,7 +22,8 @@ pub fn match_paths(wanted: &[String], paths: &[String]) -> Vec<Option<usize>> {
 
 /// From the longest to the shortest, and then again without the extension, which tables may omit.
 fn endings(path: &str) -> Vec<String> {
-    let path = format!("/{}", path.to_lowercase().replace('\\', "/"));
+    let path =
+        format!("/{}", path.to_lowercase().replace('\\', "/").replace(char::is_whitespace, " "));
     let bare = path.rsplit_once('.').filter(|_| is_image(&path)).map(|(bare, _)| bare);
     let endings = |path: &str| {
         let starts = path.rmatch_indices('/').take(MAX_PARTS);

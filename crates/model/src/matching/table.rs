@@ -1,5 +1,7 @@
 //! A CSV that gives images a class each.
 
+use std::cmp::Reverse;
+
 use super::{Classes, Names, match_paths};
 use crate::file::{has_extension, text};
 use crate::table::{Row, tables};
@@ -49,7 +51,9 @@ pub fn read_table(
     labels: &[String],
 ) -> Result<Vec<Entry>> {
     let content = text(name, bytes)?;
-    let table = tables(content).find_map(|rows| Table::find(rows, images)).ok_or_else(|| {
+    let found = tables(content).filter_map(|rows| Table::find(rows, images));
+    // A wrong delimiter splits only the rows that happen to hold it.
+    let table = found.min_by_key(|table| Reverse(table.rows.len())).ok_or_else(|| {
         let cause = "expected rows with an image's file name and a class, such as dog.jpg,207";
         Error::bad_file(name, cause)
     })?;

@@ -62,6 +62,7 @@ fn every_usual_table_gives_the_same_classes() {
     for csv in [
         "a.jpg,1\nb.PNG,0",
         "\u{feff}file;label\r\nC:\\set\\a.jpg;golden retriever\r\nb.png;tabby cat\r\n;\r\n\r\n",
+        "file,label,note\na.jpg,1,\"seen\tin x.jpg\"\nb.PNG,0,",
         "id,breed\nother,library\na,golden_retriever\nb,tabby",
         ",path,prediction,true_label,is_correct\n0,a.jpg,2,1,0\n1,b.PNG,2,0,0\n",
         "file,class_id,class_name\na.jpg,1,n02099601\nb.PNG,0,tabby",
