@@ -12,6 +12,16 @@ export default defineConfig({
   appType: "mpa",
   // A port of its own, or the web app's stored page would answer for the next project to use Vite's.
   preview: { port: 5391 },
+  plugins: [
+    {
+      // The minifier must leave it in the views' templates, where it weighs on the first visit.
+      name: "drop-indentation",
+      transform: {
+        filter: { id: /\/www\/(views|element)\/.*\.ts$/ },
+        handler: (code) => code.replace(/^[ \t]+/gm, ""),
+      },
+    },
+  ],
   worker: { format: "iife" },
   build: {
     outDir: inCheckout("dist"),

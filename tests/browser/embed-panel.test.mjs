@@ -101,8 +101,24 @@ test("several explanations are exported as one small file, which works alone", a
       `Why “${MARKUP}”?`,
     ]);
 
-    // QUIZ
-    await first.locator(".classes").getByRole("radio").nth(1).click();
+    await first.getByRole("button", { name: "Patch 0," }).press("Enter");
+    await first.getByText("This question would need the model").waitFor();
+    await press(first, "Clear");
+    const [root] = bird.sag.roots;
+    for (const patch of root.patches)
+      await first.getByRole("button", { name: `Patch ${patch},` }).press("Enter");
+    await first.getByText("That is enough.").waitFor();
+
+    await press(first, /^Quiz/);
+    await press(first, "Start the quiz");
+    const round = bird.sag.quiz.slice(0, 5);
+    for (const { answer } of [...round, ...round]) {
+      await first.getByRole("radio", { name: `Version ${answer + 1}` }).check();
+      await press(first, "Next");
+    }
+    await first.getByText("You got 5 of 5 right").waitFor();
+
+    await second.locator(".classes").getByRole("radio").nth(1).click();
     await page.getByRole("alert").getByText("would need the model").waitFor();
     assert.deepEqual([page.requests, page.workers()], [[], []]);
   };

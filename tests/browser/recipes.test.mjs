@@ -8,6 +8,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { root } from "../../scripts/shell.mjs";
+import { assertAccessible } from "./axe.mjs";
+import { pressPatch } from "./graphs.mjs";
 import { ENGINE_FILES, press, SAVED, startHosting } from "./hosting.mjs";
 import { assertAppWorks, assertWorks, makeApp, npm, recipe } from "./recipes.mjs";
 import { ended } from "./site.mjs";
@@ -61,28 +63,27 @@ test("reveal.js: on a scaled slide the pointer finds its patch, and the slide ke
     assert.ok((await page.evaluate(() => Reveal.getScale())) < 0.75);
     assert.equal(site.count(ENGINE_FILES), 0);
 
-    // POINTER
-    const patches = page.locator(".picker .patch");
-    const pressed = () =>
-      patches.evaluateAll((all) => all.map((it) => it.getAttribute("aria-pressed")));
-    const before = await pressed();
-    const { x, y, width, height } = await page.locator(".picker").boundingBox();
-    await page.mouse.click(x + (width * 5.5) / 7, y + (height * 4.5) / 7);
-    const changed = (await pressed()).flatMap((now, patch) =>
-      now === before[patch] ? [] : [patch],
+    const patch = (number) => page.getByRole("button", { name: `Patch ${number},` });
+    for (const number of [0, 33, 48]) await pressPatch(page, number);
+    const pressed = await page
+      .locator(".patch[aria-pressed=true]")
+      .evaluateAll((all) => all.map((it) => it.ariaLabel));
+    assert.deepEqual(
+      pressed.map((label) => Number(label.match(/\d+/))),
+      [0, 33, 48],
     );
-    assert.deepEqual(changed, [4 * 7 + 5]);
 
     assert.equal(await slideAfter("ArrowRight"), 1);
     assert.equal(await page.locator(".picker").isVisible(), false);
     assert.equal(await slideAfter("ArrowLeft"), 0);
 
     // Reached with Tab, the patches have the arrows, and a presenter's clicker still works.
-    await patches.first().focus();
+    await page.locator("body").click({ position: { x: 1, y: 1 } });
     await page.keyboard.press("Tab");
-    await patches.first().focus();
+    assert.equal(await slideAfter("ArrowLeft"), 0);
     assert.equal(await slideAfter("ArrowRight"), 0);
-    assert.ok(await patches.nth(1).evaluate((patch) => patch.matches(":focus")));
+    assert.equal(await slideAfter("ArrowUp"), 0);
+    assert.ok(await patch(41).evaluate((it) => it.matches(":focus")));
     assert.equal(await slideAfter("PageDown"), 1);
     assert.equal(await slideAfter("PageUp"), 0);
 
@@ -98,6 +99,23 @@ test("reveal.js: on a scaled slide the pointer finds its patch, and the slide ke
   };
   return hosting.visit(deck, onSlide, { viewport: { width: 700, height: 520 } });
 });
+
+test("the lesson's figures bear out what its text says", () =>
+  site.visit("lesson.html", async (page) => {
+    const figures = page.locator("keyhole-explainer[state=done]");
+    await figures.nth(2).waitFor();
+    const [map, bird, car] = await figures.evaluateAll((all) => all.map((it) => it.explanation));
+    assert.ok(map.target.probability > 0.8 && map.heatmap.scale < 0.1);
+    const [first, ...others] = bird.sag.roots.map(({ patches }) => patches);
+    assert.ok(first.length <= 5 && others.some((it) => !it.some((patch) => first.includes(patch))));
+    assert.deepEqual(
+      car.top.slice(0, 2).map(({ label }) => label),
+      ["convertible", "sports car"],
+    );
+    // The roof lies in the top two rows of seven patches.
+    assert.ok(car.sag.roots.some(({ patches }) => Math.min(...patches) >= 14));
+    await assertAccessible(page);
+  }));
 
 test("a Vite app, from the packed package, which also has types that stand alone", async () => {
   // It is packed from a copy, since in the checkout `npm pack` would first build a release.

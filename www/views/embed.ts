@@ -52,7 +52,7 @@ function snippetView(bench: Workbench, entry: Entry): TemplateResult {
   return html`<section>
     <h2>${words.heading}</h2>
     ${segmented(words.way, words.ways, way, choose)}
-    <textarea readonly rows="4" spellcheck="false" aria-label=${words.snippet} .value=${text}></textarea>
+    <textarea readonly rows="6" spellcheck="false" aria-label=${words.snippet} .value=${text}></textarea>
     <p class="note">${notes.filter(Boolean).join(" ")}</p>
     <div class="actions">
       <button type="button" @click=${copy}>${words.copy}</button>

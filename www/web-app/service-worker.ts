@@ -21,8 +21,8 @@ type SiteFile = (typeof files)[number];
 
 // A release that cannot be had whole is not installed, and the one before it carries on.
 self.addEventListener("install", (event) => event.waitUntil(storeAll()));
-self.addEventListener("activate", (event) => event.waitUntil(takeOver()));
-self.addEventListener("message", () => self.skipWaiting());
+self.addEventListener("activate", (event) => event.waitUntil(dropOtherReleases()));
+self.addEventListener("message", (event) => event.waitUntil(stopWaiting()));
 self.addEventListener("fetch", (event) => {
   const { request } = event;
   const url = request.url.replace(/[?#].*/, "").replace(/\/$/, "/index.html");
@@ -38,28 +38,24 @@ async function storeAll(): Promise<void> {
   }
 }
 
-async function takeOver(): Promise<void> {
+async function dropOtherReleases(): Promise<void> {
   const cache = await caches.open(SITE_CACHE);
   const isStale = ({ url }: Request) => !files.some(({ key }) => key === url);
   await Promise.all((await cache.keys()).filter(isStale).map((stale) => cache.delete(stale)));
   await self.clients.claim();
 }
 
-/** A newer release takes over here, unless another tab is still using this one. */
-async function openPage(file: SiteFile): Promise<Response> {
-  const { waiting } = self.registration;
-  if (waiting && (await self.clients.matchAll()).length <= 1) {
-    waiting.postMessage("take over");
-    return reloading();
-  }
-  const page = await stored(file);
-  if (page) return page;
-  // Storage has been cleared. The page will come from the network, and install itself again.
-  await self.registration.unregister();
-  return reloading();
+/** A page that has just opened asks for this. Any other tab would be left with half a release. */
+async function stopWaiting(): Promise<void> {
+  const tabs = await self.clients.matchAll({ includeUncontrolled: true });
+  if (tabs.filter(({ url }) => url.startsWith(scope)).length <= 1) await self.skipWaiting();
 }
 
-function reloading(): Response {
+async function openPage(file: SiteFile): Promise<Response> {
+  const page = await stored(file);
+  if (page) return page;
+  // Storage has been cleared. The page is loaded again from the network, and installs itself anew.
+  await self.registration.unregister();
   return new Response("", { headers: { refresh: "0" } });
 }
 
