@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 import which from "which";
 import { StepFailed, withPath } from "./shell.mjs";
 
@@ -34,18 +34,6 @@ export function launchBrowser(args = []) {
     executablePath: findBrowser(),
     args: ["--enable-unsafe-webgpu", "--disable-quic", ...args],
   });
-}
-
-/** The Firefox that is installed, driven through WebDriver BiDi. */
-export function launchFirefox() {
-  const chosen = process.env.KEYHOLE_FIREFOX;
-  const names = chosen ? [chosen] : ["firefox-esr", "firefox"];
-  const executablePath = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
-  if (executablePath) return firefox.launch({ channel: "moz-firefox", executablePath });
-  throw new StepFailed(
-    "This test needs Firefox. Install it (`sudo apt-get install firefox-esr`), or give its path " +
-      "in KEYHOLE_FIREFOX.",
-  );
 }
 
 /** `env`, with the browser's software Vulkan driver where Linux has no driver of its own. */

@@ -1,9 +1,7 @@
 // The entry of every npm command: installs the npm packages, then runs the steps that are named.
 // Whatever follows the first option goes to the steps: `node scripts/run.mjs bench --json FILE`.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { root, run, StepFailed, unlessFresh } from "./shell.mjs";
+import { installPackages, StepFailed } from "./shell.mjs";
 
 const words = process.argv.slice(2);
 const firstOption = words.findIndex((word) => word.startsWith("-"));
@@ -22,14 +20,4 @@ try {
 } catch (error) {
   console.error(error instanceof StepFailed ? `\n${error.message}` : error);
   process.exit(1);
-}
-
-function installPackages() {
-  const lock = readFileSync(join(root, "package-lock.json"));
-  unlessFresh(join(root, "node_modules/installed.stamp"), lock, () => {
-    const args = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
-    // On Windows `npm` is a batch file, which only a shell can start.
-    if (process.platform === "win32") run("cmd", ["/c", "npm", ...args]);
-    else run("npm", args);
-  });
 }

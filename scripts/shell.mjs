@@ -60,3 +60,15 @@ export function unlessFresh(stamp, input, make) {
   make();
   writeFileSync(stamp, digest);
 }
+
+/** Installs the npm packages of the checkout, or of a folder in it that has its own. */
+export function installPackages(folder = ".") {
+  const lock = readFileSync(join(root, folder, "package-lock.json"));
+  unlessFresh(join(root, folder, "node_modules/installed.stamp"), lock, () => {
+    const flags = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+    const args = ["ci", "--prefix", folder, ...flags];
+    // On Windows `npm` is a batch file, which only a shell can start.
+    if (process.platform === "win32") run("cmd", ["/c", "npm", ...args]);
+    else run("npm", args);
+  });
+}

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { findBrowser, withVulkan } from "./browser.mjs";
 import { buildOfflineFile } from "./offline.mjs";
 import { writeAllSamples } from "./samples.mjs";
-import { root, run, runTool } from "./shell.mjs";
+import { installPackages, root, run, runTool } from "./shell.mjs";
 import { buildSite, serveSite } from "./site.mjs";
 import { nativeEnv } from "./toolchain.mjs";
 import { buildSmallWasm, buildWasm, wasmCargo } from "./wasm.mjs";
@@ -57,18 +57,19 @@ export const steps = {
 
   "test-rust": () => run("cargo", ["test", "--release", "--workspace"], withVulkan(nativeEnv())),
   "test-wasm": () => wasmCargo("test", "-p", "keyhole", "--test", "wasm"),
-  "test-browser": nodeTests("tests/browser"),
-  "test-firefox": nodeTests("tests/firefox"),
-  "test-install": nodeTests("tests/install"),
+  "test-browser": (options) => nodeTests("tests/browser", options),
+  "test-firefox"(options) {
+    installPackages("tests/firefox");
+    nodeTests("tests/firefox", options);
+  },
+  "test-install": (options) => nodeTests("tests/install", options),
 };
 
-function nodeTests(folder) {
-  return (options) => {
-    const files = readdirSync(join(root, folder))
-      .filter((name) => name.endsWith(".test.mjs"))
-      .map((name) => `${folder}/${name}`);
-    // One file at a time: each page already uses every core.
-    const flags = ["--test", "--test-concurrency=1", "--test-reporter=spec"];
-    run(process.execPath, [...flags, ...options, ...files]);
-  };
+function nodeTests(folder, options) {
+  const files = readdirSync(join(root, folder))
+    .filter((name) => name.endsWith(".test.mjs"))
+    .map((name) => `${folder}/${name}`);
+  // One file at a time: each page already uses every core.
+  const flags = ["--test", "--test-concurrency=1", "--test-reporter=spec"];
+  run(process.execPath, [...flags, ...options, ...files]);
 }

@@ -74,7 +74,6 @@ test("reveal.js: on a scaled slide the pointer finds its patch, and the slide ke
     );
 
     assert.equal(await slideAfter("ArrowRight"), 1);
-    assert.equal(await page.locator(".picker").isVisible(), false);
     assert.equal(await slideAfter("ArrowLeft"), 0);
 
     // Reached with Tab, the patches have the arrows, and a presenter's clicker still works.

@@ -9,7 +9,7 @@ import { root } from "../../scripts/shell.mjs";
 import { startServer } from "./server.mjs";
 
 /** Only a hang should reach this. */
-const PATIENCE_MS = 180_000;
+export const PATIENCE_MS = 180_000;
 
 export const fixture = (path) => join(root, "tests/fixtures/models", path);
 export const samplePath = (name) => join(root, `www/public/samples/${name}.jpg`);
@@ -17,10 +17,10 @@ export const samplePath = (name) => join(root, `www/public/samples/${name}.jpg`)
 export const isEngineFile = (url) => /\.wasm$|\/(models|fixtures)\//.test(url);
 
 /** `hosting` is as for `startServer`. */
-export async function startSite(hosting, launch = launchBrowser) {
+export async function startSite(hosting) {
   const server = await startServer(hosting);
   const { base } = server;
-  const browser = await launch();
+  const browser = await launchBrowser();
 
   return {
     ...server,
