@@ -8,8 +8,7 @@ use wasm_bindgen::prelude::*;
 use super::boundary::{Result, from_ts, to_js};
 use super::session::read_options;
 
-/// The `passes` of a result with these settings, for a model's input of this size: exact for a
-/// heatmap, the most for I-GOS, and typical for a search.
+/// The `passes` of a result with these settings, for a model's input of this size.
 #[wasm_bindgen(js_name = plannedPasses)]
 pub fn planned_passes(settings: Ts<Settings>, width: u32, height: u32) -> Result<usize> {
     Ok(read_options::<Settings>(settings.into())?.planned_passes(width, height)?)

@@ -25,7 +25,7 @@ for (const settings of [
   { method: "feature-occlusion", norm: "max", window: 70, stride: 45, summed: true },
   { method: "subspace", thorough: true, masks: 40, views: 2, dimension: 1, freshViews: true },
   { method: "rise", masks: 20, against: 1 },
-  { method: "igos", cells: 9, iterations: 1, steps: 2 },
+  { method: "igos", baseline: "blur", cells: 9, iterations: 1, steps: 2 },
   { method: "gradcam" },
   { method: "composition", compose: ["rise", "occlusion"], masks: 8, window: 80, stride: 80 },
 ]) {

@@ -3,7 +3,7 @@
 import type { Explanation, Format, Settings, SubspaceView } from "../wasm/keyhole.js";
 import { withClerk } from "./clerk.js";
 
-/** Exact for a heatmap, the most for I-GOS, and typical for a search. */
+/** Exact for most heatmaps, and an estimate for I-GOS, integrated gradients and searches. */
 export function plannedPasses(
   settings: Settings,
   { width, height }: { width: number; height: number },

@@ -7,6 +7,8 @@ use crate::report::{Heatmap, Statement, StatementKind};
 const UNLIKELY: f32 = 1e-3;
 /// Below this a class is out of the running, and its map would only show how odd a mask looks.
 const NEGLIGIBLE: f32 = 1e-6;
+/// Lossy compression leaves one colour this uneven.
+const PLAIN_LEVELS: u8 = 2;
 
 impl<E> Job<'_, E> {
     /// Whether nothing in this image can be evidence for the target.
@@ -50,7 +52,8 @@ impl<E> Job<'_, E> {
     }
 
     fn is_plain(&self) -> bool {
-        self.picture().pixels().windows(2).all(|pair| pair[0] == pair[1])
+        let rgb = &self.picture().rgb;
+        rgb.iter().zip(rgb[..3].iter().cycle()).all(|(a, &b)| a.abs_diff(b) <= PLAIN_LEVELS)
     }
 
     /// Log-odds mean something as long as either class is in the running.

@@ -47,6 +47,10 @@ impl Explanation {
             }
         }
         let (heatmap, mut statements) = compose(&maps);
+        for kind in [StatementKind::PlainImage, StatementKind::UnlikelyTarget] {
+            let mut said = parts.iter().flat_map(|part| &part.statements);
+            statements.extend(said.find(|statement| statement.kind == kind).cloned());
+        }
         let question = |part: &'_ Self| {
             (part.model.id.clone(), part.target.index, part.against.as_ref().map(|it| it.index))
         };
@@ -61,7 +65,9 @@ impl Explanation {
         let settings =
             Settings { method, class, against, baseline, compose, ..Settings::default() };
         settings.validate()?;
-        let passes = parts.iter().fold(0, |sum: usize, part| sum.saturating_add(part.passes));
+        let measuring = |part: &Self| part.metrics.as_ref().map_or(0, |metrics| metrics.passes);
+        let spent = parts.iter().map(|part| part.passes.saturating_sub(measuring(part)));
+        let passes = spent.fold(0, usize::saturating_add);
         let heatmap = Some(heatmap);
         let (metrics, flip) = (None, None);
         Ok(Self { method, passes, settings, statements, heatmap, metrics, flip, ..first.clone() })

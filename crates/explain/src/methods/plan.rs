@@ -8,12 +8,13 @@ use crate::settings::MAX_PASSES;
 use crate::{Method, Placement, Result, Settings};
 
 impl Settings {
-    /// The `passes` of the result, for a model's input of this size: exact for a heatmap, the most
-    /// for I-GOS, and typical for a search or a flip. Refuses settings that do not fit, or that pass the limit.
+    /// The `passes` of the result, for a model's input of this size: exact for most heatmaps, the
+    /// most for I-GOS, the least for integrated gradients, and typical for a search or a flip.
+    /// Refuses settings that do not fit, or that pass the limit.
     pub fn planned_passes(&self, width: u32, height: u32) -> Result<usize> {
         self.validate()?;
         Preprocessing { width, height, ..Preprocessing::default() }.validate()?;
-        let passes = method_passes(self, [height, width])? + metrics::passes(self);
+        let passes = method_passes(self, [height, width])?.saturating_add(metrics::passes(self));
         ensure!(
             passes <= MAX_PASSES,
             TooLarge,

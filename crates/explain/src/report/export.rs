@@ -5,13 +5,15 @@ use serde::Deserialize;
 use tsify::Tsify;
 
 use super::saved::png_of;
-use super::{Explanation, Heatmap, Prediction, csv_text};
+use super::{Explanation, Heatmap, Prediction, Unit, csv_text};
 use crate::picture::{Picture, grey};
 use crate::settings::name_of;
 use crate::{Error, Result};
 
 /// How much of the overlay is the map's colour. The rest is the image's grey.
 const OPACITY: f32 = 0.65;
+/// A few pixels of a gradient are so far above the rest that they would leave the map blank.
+const SHARE_OF_PIXELS_IN_RANGE: f32 = 0.995;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
@@ -111,11 +113,10 @@ impl Heatmap {
     /// at zero to red, and an unsigned one from black at zero to yellow.
     pub fn overlay(&self, input: &Picture) -> Picture {
         let values = self.pixels();
+        let range = self.colour_limit(&values) - self.floor;
         Picture::from_fn(input.width, input.height, |x, y| {
             let under = grey(input.pixel(x, y));
-            let share = f64::from(
-                (values[(y * input.width + x) as usize] - self.floor) / (self.scale - self.floor),
-            );
+            let share = f64::from((values[(y * input.width + x) as usize] - self.floor) / range);
             if self.flat || share.is_nan() {
                 return [under; 3];
             }
@@ -126,5 +127,17 @@ impl Heatmap {
             let mix = |over| OPACITY * f32::from(over) + (1.0 - OPACITY) * f32::from(under);
             colour.as_array().map(|over| mix(over).round() as u8)
         })
+    }
+
+    /// The magnitude that gets the strongest colour.
+    fn colour_limit(&self, pixels: &[f32]) -> f32 {
+        let is_of_gradients = matches!(self.unit, Unit::Logit | Unit::Arbitrary | Unit::Share);
+        if !is_of_gradients || self.values.len() < pixels.len() {
+            return self.scale;
+        }
+        let mut sizes: Vec<_> = pixels.iter().map(|value| value.abs().max(0.0)).collect();
+        sizes.sort_by(f32::total_cmp);
+        let limit = sizes[(SHARE_OF_PIXELS_IN_RANGE * sizes.len() as f32) as usize];
+        if limit > 0.0 { limit } else { self.scale }
     }
 }

@@ -61,7 +61,9 @@ fn the_planned_passes_are_those_spent_and_progress_leads_up_to_them() {
 
 #[test]
 fn what_has_no_meaning_gets_a_statement_and_neither_colour_nor_metrics() {
-    let plain = Fake::square_in(input_of(Picture::from_fn(44, 36, |_, _| [9, 90, 200])));
+    let plain = Fake::square_in(input_of(Picture::from_fn(44, 36, |x, y| {
+        [9, 90 + (x * y % 3) as u8, 200]
+    })));
     let blind = Fake::new(toy_input(), |_, _| vec![1.0, 0.0]).with_slopes(|_| 0.0);
     let hopeless =
         Fake::of_pixels(toy_input(), |input| [&[0.0, -9.0], &input[2000..2020]].concat())

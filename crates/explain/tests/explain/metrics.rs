@@ -108,6 +108,15 @@ fn a_value_per_pixel_is_saved_compactly_and_without_loss() {
 }
 
 #[test]
+fn one_strong_pixel_does_not_bleach_a_gradient_map() {
+    let fake = Fake::square().with_slopes(|at| if at == 900 { 1e4 } else { 1.0 });
+    let map = fake.explain(&Settings { steps: Some(1), ..method(Method::IntegratedGradients) });
+    let overlay = Picture::decode(&map.export(Format::Png).unwrap()).unwrap();
+    let reds = overlay.pixels().iter().filter(|[red, _, blue]| red.saturating_sub(*blue) > 20);
+    assert!(reds.count() > 44 * 36 / 2);
+}
+
+#[test]
 fn csv_holds_every_pixel_and_keeps_labels_as_text() {
     let text = |map: &Explanation, format| String::from_utf8(map.export(format).unwrap()).unwrap();
     for of in [Method::Occlusion, Method::Igos] {
