@@ -1,12 +1,12 @@
 // The smallest hiding that changes the model's answer, whatever the method.
 
-import { html, nothing, svg, type TemplateResult } from "lit";
+import { html, nothing, type TemplateResult } from "lit";
 import type { Explanation, Flip } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { refineButton } from "./checks.js";
 import { firstName, percent } from "./format.js";
-import { hiddenPicture } from "./patch-pictures.js";
-import { allBut, outline } from "./patches.js";
+import { dotsView, hiddenPicture } from "./patch-pictures.js";
+import { allBut } from "./patches.js";
 import { statementText } from "./title.js";
 import type { View } from "./view.js";
 import { WhatIf } from "./what-if-state.js";
@@ -40,8 +40,6 @@ function pictureView({ bench }: View, { pictures }: Explanation, { grid, hidden 
     aria-pressed=${whatIf.isTrying(set, "hide")} @click=${() => whatIf.try(set, "hide")}
   >
     ${hiddenPicture(pictures, { grid, patches: allBut(hidden, grid) }, "baseline")}
-    <svg viewBox="0 0 ${pictures.width} ${pictures.height}" aria-hidden="true">
-      ${hidden.map((patch) => svg`<path d=${outline(patch, grid, pictures)} />`)}
-    </svg>
+    ${dotsView(set, pictures)}
   </button>`;
 }

@@ -15,7 +15,8 @@ const THUMBNAIL_PX = 96;
 /** Under a thumbnail come its bar and numbers, its buttons, and the edges to the next row. */
 const CAPTION_PX = 43;
 const BUTTONS_PX = 24;
-const EDGES_PX = 30;
+/** Long edges get more height, or they would run together. */
+const EDGES_PX = { least: 30, perColumn: 9, most: 150 };
 const MARGIN_PX = 16;
 
 /** The roots are called A, B and C wherever they appear. */
@@ -40,26 +41,27 @@ export function dropped(parent: SagNode, child: SagNode): number {
 }
 
 export class Drawing {
+  readonly size: Size;
   readonly thumbnail: Size;
+  /** Where a node's buttons are, below its top. */
+  readonly buttonsPx: number;
   readonly #sag: Sag;
   readonly #rowPx: number;
 
-  constructor({ width, height }: Pictures, sag: Sag) {
+  constructor({ width, height }: Pictures, sag: Sag, { places, columns, rows }: Layout) {
     const scale = THUMBNAIL_PX / Math.max(width, height);
-    this.thumbnail = { width: width * scale, height: height * scale };
+    const spans = places.map(({ column, children }) =>
+      Math.max(0, ...children.map((child) => Math.abs(child.column - column))),
+    );
+    const { least, perColumn, most } = EDGES_PX;
+    const edgesPx = Math.round(clamp(perColumn * Math.max(0, ...spans), least, most));
     this.#sag = sag;
-    this.#rowPx = this.thumbnail.height + CAPTION_PX + BUTTONS_PX + EDGES_PX;
-  }
-
-  /** Where a node's buttons are, below its top. */
-  get buttonsPx(): number {
-    return this.thumbnail.height + CAPTION_PX;
-  }
-
-  sizeOf({ columns, rows }: Layout): Size {
-    return {
+    this.thumbnail = { width: width * scale, height: height * scale };
+    this.buttonsPx = this.thumbnail.height + CAPTION_PX;
+    this.#rowPx = this.buttonsPx + BUTTONS_PX + edgesPx;
+    this.size = {
       width: columns * COLUMN_PX + MARGIN_PX,
-      height: rows * this.#rowPx - EDGES_PX + 2 * MARGIN_PX,
+      height: rows * this.#rowPx - edgesPx + 2 * MARGIN_PX,
     };
   }
 
@@ -73,12 +75,12 @@ export class Drawing {
   edges(parent: Placed): SVGTemplateResult[] {
     const start = this.thumbnail.width / 2;
     const [fork, foot] = [this.buttonsPx + BUTTONS_PX / 2, this.#rowPx];
-    const bend = (fork + BUTTONS_PX / 2 + foot) / 2;
+    const bend = (fork + foot) / 2;
     return parent.children.map((child) => {
       const end = (start + (child.column - parent.column) * COLUMN_PX).toFixed(1);
       const fall = this.#fall(parent, child);
       return svg`<path
-        class="edge" d="M${start},${fork}C${start},${bend + 6} ${end},${bend - 10} ${end},${foot}"
+        class="edge" d="M${start},${fork}C${start},${bend} ${end},${bend} ${end},${foot}"
         fill="none" stroke=${FALL_COLOUR} stroke-opacity=${0.4 + 0.5 * fall} stroke-width=${1 + 2 * fall}
       />`;
     });
@@ -91,21 +93,20 @@ export class Drawing {
     const { ink, muted, accent } = FIGURE_COLOURS;
     const { width, height } = this.thumbnail;
     const level = node.probability / whole;
-    const droppedFrom = (parent: Placed) => {
-      const fall = this.#fall(parent, place);
-      return svg`<path
-        class="dropped" d=${outline(dropped(parent.node, node), grid, this.thumbnail)}
-        fill="none" stroke=${FALL_COLOUR} stroke-linejoin="round"
-        stroke-opacity=${0.7 + 0.3 * fall} stroke-width=${0.9 + 2 * fall}
-      />`;
-    };
+    const outlines = parents.map((parent) => ({
+      path: outline(dropped(parent.node, node), grid, this.thumbnail),
+      fall: this.#fall(parent, place),
+    }));
     return svg`
       <image href=${href} width=${width} height=${height} preserveAspectRatio="none" />
       <path
         d=${dots({ grid, patches: node.patches }, this.thumbnail)}
         stroke="#fff" stroke-linecap="round" stroke-width="2.5"
       />
-      ${parents.map(droppedFrom)}
+      <g fill="none" stroke-linejoin="round">
+        <path d=${outlines.map(({ path }) => path).join("")} stroke="#000" stroke-opacity="0.5" stroke-width="3.5" />
+        ${outlines.map(({ path, fall }) => svg`<path class="dropped" d=${path} stroke=${FALL_COLOUR} stroke-width=${1 + 2 * fall} />`)}
+      </g>
       <rect class="track" y=${height + 2} width=${width} height="4" fill="#dcdad3" />
       <rect class="level" y=${height + 2} width=${width * clamp(level || 0, 0, 1)} height="4" fill=${accent} />
       <g class="numbers" text-anchor="middle" transform="translate(${width / 2},${height})">

@@ -20,8 +20,9 @@ export async function graphFigure(result: Explanation): Promise<string> {
   const sag = result.sag as Sag;
   const words = wording.graph;
   const { ink, muted } = FIGURE_COLOURS;
-  const [drawing, layout] = [new Drawing(pictures, sag), layOut(sag, ROOM_COLUMNS)];
-  const size = drawing.sizeOf(layout);
+  const layout = layOut(sag, ROOM_COLUMNS);
+  const drawing = new Drawing(pictures, sag, layout);
+  const { size } = drawing;
   const width = Math.ceil(Math.max(size.width + MARGIN_PX, LEAST_WIDTH_PX));
 
   const title = titleOf(result);

@@ -69,7 +69,10 @@ export function nodeView(place: Placed, context: NodeContext, actions: NodeActio
       @click=${pick} @keydown=${keys} @pointerenter=${hover} @pointerleave=${hover}
       @focus=${focus} @blur=${() => actions.peek()}
     >
-      <rect class="halo" x="-3" y="-3" rx="4" width=${drawing.thumbnail.width + 6} height=${drawing.buttonsPx + 3} />
+      <rect
+        class="halo" x="-3" y="-3" rx="4" width=${drawing.thumbnail.width + 6} height=${drawing.buttonsPx + 4}
+        stroke-width=${1 + (2.5 * shared.length) / node.patches.length}
+      />
       ${drawing.node(place, href)}
       <path class="picked" d=${dots({ grid, patches: shared }, drawing.thumbnail)} />
     </g>

@@ -34,8 +34,9 @@ export interface GraphInput {
 
 class Graph extends AsyncDirective {
   #input!: GraphInput;
-  #layout: Layout = { places: [], rows: 0, columns: 0 };
-  /** What `#layout` was made from. */
+  #layout!: Layout;
+  #drawing!: Drawing;
+  /** What those two were made from. */
   #laidOut: unknown[] = [];
   #collapsed = new Set<string>();
   #roomPx = LIKELY_ROOM_PX;
@@ -53,10 +54,10 @@ class Graph extends AsyncDirective {
     this.#input = input;
     const { pictures, sag, picked, isBusy } = input;
     const words = wording.graph;
-    const drawing = new Drawing(pictures, sag);
-    this.#layOut(drawing);
+    this.#layOut();
+    const drawing = this.#drawing;
     const { places } = this.#layout;
-    const { width, height } = drawing.sizeOf(this.#layout);
+    const { width, height } = drawing.size;
     const current = this.#place(this.#current) ?? places[0];
     const peeked = this.#place(this.#peeked);
     if (peeked) queueMicrotask(this.#placePeek);
@@ -125,16 +126,17 @@ class Graph extends AsyncDirective {
   };
 
   /** Lays the graph out if it has changed, and then keeps the reader's node where it was. */
-  #layOut(drawing: Drawing): void {
-    const { sag } = this.#input;
+  #layOut(): void {
+    const { pictures, sag } = this.#input;
     const sources = [sag, this.#collapsed, this.#roomPx];
     if (sources.every((source, i) => source === this.#laidOut[i])) return;
     this.#laidOut = sources;
     this.#layout = layOut(sag, this.#roomPx / (COLUMN_PX * WRAPPING_SCALE), this.#collapsed);
+    this.#drawing = new Drawing(pictures, sag, this.#layout);
     const before = this.#focusPoint;
     queueMicrotask(() => {
       const camera = this.#camera;
-      camera?.frame(drawing.sizeOf(this.#layout), this.#roomPx);
+      camera?.frame(this.#drawing.size, this.#roomPx);
       const [after, first] = [this.#focusPoint, this.#element(this.#layout.places[0]?.key)];
       if (before && after) camera?.carry(after, before);
       else if (first) camera?.centre(first);

@@ -29,7 +29,7 @@ export function roundView(view: View, round: Round): TemplateResult {
       : words.progress[stage](guesses.length + 1, round.questions.length);
   return html`<section class="quiz ${stage}" aria-label=${words.title}>
     <header>
-      <h2 tabindex="-1" ${guard([round, title], () => ref((heading) => takeFocus(heading)))}>${title}</h2>
+      <h2 tabindex="-1" ${guard([round, title], () => ref((heading) => takeFocus(heading, stage === "verdict" ? "start" : "nearest")))}>${title}</h2>
       ${button(stage === "verdict" ? words.close : words.leave, () => quiz.leave(), "link")}
     </header>
     ${stage === "verdict" ? verdictView(view, round) : questionView(view, round)}
@@ -37,10 +37,10 @@ export function roundView(view: View, round: Round): TemplateResult {
 }
 
 /** Each new question is read out, and brought into sight. */
-function takeFocus(heading?: Element): void {
+function takeFocus(heading: Element | undefined, block: ScrollLogicalPosition): void {
   queueMicrotask(() => {
     (heading as HTMLElement | undefined)?.focus({ preventScroll: true });
-    heading?.closest("section")?.scrollIntoView({ block: "nearest" });
+    heading?.closest("section")?.scrollIntoView({ block });
   });
 }
 

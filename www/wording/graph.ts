@@ -27,7 +27,7 @@ export const graph = {
     absolute: (probability: string) => `p\u00a0=\u00a0${probability}`,
     heading: "Taking one patch away at a time",
     reading:
-      "Each step down hides the patch outlined in red. The heavier the line, the more the model misses it.",
+      "Each step down hides the patch outlined in red. The heavier the line, the more the model misses it. Pick a picture to try it on the photo.",
     keys: "Arrow keys move between pictures, and Enter tries one on the photo. + and − zoom, 0 fits, and Shift with an arrow pans.",
     figure: "Structured attention graph",
     zoom: "Zoom",
@@ -159,7 +159,7 @@ export const graph = {
       `You got ${before} of ${all} right without the explanation, and ${after} with it.`,
     study:
       "In the study that introduced these graphs, people got 8.6 of 10 with a graph and about 5.4 with a heatmap. Tossing a coin gets 5.",
-    columns: { versions: "Confidence", before: "Without", after: "With" },
+    columns: { versions: "The model’s confidence", before: "Without", after: "With" },
     version: (n: number, isHigher: boolean) => `Version ${n}${isHigher ? ", the higher" : ""}:`,
     right: "Right",
     wrong: "Wrong",
