@@ -26,7 +26,7 @@ function withLooseRoot() {
   const root = { patches, probability: bird.probability };
   const children = patches.map((gone) => ({
     patches: patches.filter((patch) => patch !== gone),
-    probability: 0.5 * saved.sag.whole,
+    probability: 0.1 * saved.sag.whole,
   }));
   const sag = {
     ...saved.sag,
@@ -80,6 +80,7 @@ test("a node that has more is expanded from the keyboard, and keeps the focus", 
     const { sag } = await ended(page);
     assert.ok(sag.nodes.length > 1);
     assert.equal(await page.locator(".node").count(), sag.nodes.length);
+    assert.equal(await page.locator(".node:focus").getAttribute("data-key"), `${root.patches}`);
   }));
 
 test("a part of a root that a click finds to be enough replaces that root", () =>

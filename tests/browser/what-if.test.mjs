@@ -205,10 +205,10 @@ for (const baseline of ["black", "mean", "blur"]) {
   });
 }
 
-test("each thumbnail is the core's model input, with a faint grey copy of the rest", () =>
+test("a thumbnail is the core's model input, with a faint grey copy of the rest", () =>
   visitSaved(site, saved, async (page) => {
     const seen = async (patches) => pixelsOf(await ask("picture", { patches }));
-    for (const node of [bird, sag.nodes.at(-1)]) {
+    for (const node of sag.nodes.filter(({ root }) => root)) {
       const href = await nodeOf(page, node).locator("image[href]").getAttribute("href");
       const [found, kept] = [await pixelsOf(href), await seen(node.patches)];
       const added = found.map((value, i) => value - kept[i]);
