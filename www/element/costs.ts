@@ -52,9 +52,9 @@ export class Costs {
   /** After a prepared sample, or on a quick GPU, no job has been long enough to tell the pace. */
   #findPace(sidePx: number): void {
     const bench = this.#bench;
-    const [pace, device] = [bench.part(Pace), bench.explainer?.device];
-    if (!bench.hasSession || bench.activity || device === this.#timed) return;
-    this.#timed = device;
+    const pace = bench.part(Pace);
+    if (!bench.hasSession || bench.activity || pace.known === this.#timed) return;
+    this.#timed = pace.known;
     if (pace.secondsPerPass("occlusion") !== undefined) return;
     void bench.withSession(async (session, signal) => {
       pace.record("occlusion", await timeTrials(session, sidePx, signal));

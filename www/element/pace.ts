@@ -1,36 +1,46 @@
 // How long a pass takes here, as measured on the jobs so far.
 
 import type { Explainer } from "../api/explainer.js";
-import type { Method, Progress } from "../wasm/keyhole.js";
+import type { DeviceKind, Method, Progress } from "../wasm/keyhole.js";
 import type { Activity } from "./activity.js";
 import type { Workbench } from "./workbench.js";
 
 /** A job that is over sooner than this may only have repeated scores that were already known. */
 export const TELLING_SECONDS = 0.25;
 
+interface Known {
+  explainer?: Explainer;
+  deviceKind?: DeviceKind;
+  secondsPerPass: Partial<Record<Method | "any", number>>;
+}
+
 export class Pace {
   readonly #bench: Workbench;
-  /** By device, which is a new object for each model, and after a GPU has failed. */
-  readonly #known = new WeakMap<Explainer["device"], Partial<Record<Method | "any", number>>>();
+  #known?: Known;
 
   constructor(bench: Workbench) {
     this.#bench = bench;
   }
 
-  secondsPerPass(method: Method): number | undefined {
-    const { device } = this.#bench.explainer ?? {};
-    const known = device && this.#known.get(device);
-    return known?.[method] ?? known?.any;
+  /** It starts afresh with each model, and when the CPU takes over from a GPU. */
+  get known(): Known {
+    const { explainer } = this.#bench;
+    const deviceKind = explainer?.device.kind;
+    const [known, fresh] = [this.#known, { explainer, deviceKind, secondsPerPass: {} }];
+    const holds = known && known.explainer === explainer && known.deviceKind === deviceKind;
+    this.#known = holds ? known : fresh;
+    return this.#known;
   }
 
-  record(method: Method, secondsPerPass: number): void {
-    const { device } = this.#bench.explainer ?? {};
-    if (!device) return;
-    this.#known.set(device, {
-      any: secondsPerPass,
-      ...this.#known.get(device),
-      [method]: secondsPerPass,
-    });
+  secondsPerPass(method: Method): number | undefined {
+    const { secondsPerPass } = this.known;
+    return secondsPerPass[method] ?? secondsPerPass.any;
+  }
+
+  record(method: Method, seconds: number): void {
+    const { secondsPerPass } = this.known;
+    secondsPerPass[method] = seconds;
+    secondsPerPass.any ??= seconds;
   }
 
   /** Turns one job's reports into activities. The pace counts from the first, which may be late. */
