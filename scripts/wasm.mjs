@@ -2,7 +2,7 @@
 
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { root, run, unlessFresh } from "./shell.mjs";
+import { root, run, runTool, unlessFresh } from "./shell.mjs";
 import { targetFolder, WASM_TARGET, wasmEnv } from "./toolchain.mjs";
 
 const folder = join(root, "www/wasm");
@@ -20,24 +20,34 @@ export function wasmCargo(command, ...args) {
 
 export function buildWasm() {
   wasmCargo("build", "-p", "keyhole-wasm");
-  bind();
+  bind(["--remove-name-section"]);
 }
 
 /** Link-time optimisation takes minutes and mainly changes the size, so only a release does it. */
 export function buildSmallWasm() {
-  wasmCargo("rustc", "-p", "keyhole-wasm", "--", "-Clto=fat", "-Ccodegen-units=1");
-  bind();
+  // In several units, a crate has several copies of each `async` function.
+  const whole = ["keyhole", "keyhole-explain", "keyhole-model"].map(
+    (name) => `--config=profile.release.package.${name}.codegen-units=1`,
+  );
+  wasmCargo("rustc", "-p", "keyhole-wasm", ...whole, "--", "-Clto=fat", "-Ccodegen-units=1");
+  bind([], () => {
+    // Sorted by name, like functions lie within gzip's reach of each other, which saves a tenth.
+    const passes = ["--duplicate-function-elimination", "--reorder-functions-by-name"];
+    const file = join(folder, "keyhole_bg.wasm");
+    runTool("binaryen/bin/wasm-opt", [file, ...passes, "--strip-debug", "-o", file]);
+  });
 }
 
-function bind() {
+function bind(options, finish) {
   const compiled = join(targetFolder, WASM_TARGET, "release/keyhole_wasm.wasm");
   unlessFresh(join(folder, "bound.stamp"), readFileSync(compiled), () => {
     rmSync(folder, { recursive: true, force: true });
-    const flags = ["--target", "web", "--omit-default-module-path", "--remove-name-section"];
+    const flags = ["--target", "web", "--omit-default-module-path", ...options];
     run(
       "wasm-bindgen",
       [compiled, "--out-dir", folder, "--out-name", "keyhole", ...flags],
       wasmEnv(),
     );
+    finish?.();
   });
 }

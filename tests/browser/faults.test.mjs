@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { assertClose, startSite } from "./site.mjs";
+import { prependToWorkers } from "./workers.mjs";
 
 /** A software GPU takes long over a pass, so it gets 16 windows, and the CPU 169. */
 const STRIDES = { gpu: 12, cpu: 3 };
@@ -38,17 +39,12 @@ function prelude(strike, when) {
 async function explain({ device, stride = STRIDES[device], strike, when, victims = 99 }) {
   const page = await site.open("blank.html");
   const preludes = [strike, undefined].map((it) => `(${prelude})(${it}, ${JSON.stringify(when)});`);
+  await prependToWorkers(page, [...Array(victims).fill(preludes[0]), preludes[1]]);
   const outcome = await page.evaluate(
-    async ([device, stride, preludes, victims]) => {
-      let [started, probes] = [0, 0];
+    async ([device, stride]) => {
+      let probes = 0;
       new BroadcastChannel("test").onmessage = ({ data }) => {
         probes += data;
-      };
-      window.Worker = class extends Worker {
-        constructor(url) {
-          const script = [preludes[started++ < victims ? 0 : 1], `importScripts("${url}")`];
-          super(URL.createObjectURL(new Blob(script, { type: "text/javascript" })));
-        }
       };
       const { createExplainer } = await import("./keyhole.js");
       const image = await (await fetch("samples/dog.jpg")).blob();
@@ -57,15 +53,16 @@ async function explain({ device, stride = STRIDES[device], strike, when, victims
         const explainer = await createExplainer({ model, preprocessing, device, workers: 1 });
         const { heatmap, passes } = await explainer.explain(image, { window: 12, stride });
         const { values, scale } = heatmap;
-        return { values, scale, passes, probes, started, device: explainer.device };
+        return { values, scale, passes, probes, device: explainer.device };
       } catch ({ kind, message }) {
-        return { kind, message, started };
+        return { kind, message };
       }
     },
-    [device, stride, preludes, victims],
+    [device, stride],
   );
+  const started = await page.evaluate("workersStarted");
   await page.close();
-  return { ...outcome, stride };
+  return { ...outcome, stride, started };
 }
 
 function assertRight(outcome, kind, reason) {
