@@ -25,7 +25,7 @@ fn each_method_gives_a_map_in_the_passes_planned() {
 
 #[test]
 fn the_igos_map_beats_chance_on_a_real_model() {
-    let flags = "--method igos --baseline blur --cells 7 --iterations 2 --metrics --metric-steps 4";
+    let flags = "--method igos --baseline blur --iterations 4 --metrics --metric-steps 4";
     let metrics = Folder::new().explain_bird(flags).metrics.unwrap();
     assert!(
         metrics.insertion > metrics.deletion + 0.2,

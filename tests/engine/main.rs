@@ -10,7 +10,10 @@ use futures::executor::block_on;
 use keyhole::engine::{Device, DeviceChoice, Engine};
 use keyhole_explain::{
     picture::{Input, Picture},
-    probe::{Augmentation, Baseline, Evaluator, Mask, Operation, PatchSet, Probe, Readout, Rect},
+    probe::{
+        Augmentation, Baseline, Evaluator, Mask, Operation, PatchSet, PixelSet, Probe, Readout,
+        Rect, SoftMask,
+    },
 };
 use keyhole_model::graph::{Graph, Window};
 use networks::{BLOCKS, Network};
@@ -57,6 +60,15 @@ fn patch_sets(rng: &mut ChaCha8Rng, inverted: bool) -> Vec<Mask> {
         Mask::Patches(if inverted { PatchSet::full(grid) - few } else { few })
     };
     (0..8).map(set).collect()
+}
+
+/// Masks that have a weight for each pixel, and a window among them.
+fn free_masks(rng: &mut ChaCha8Rng, shape: [usize; 3]) -> Vec<Mask> {
+    let kept: Vec<bool> = (0..shape[1] * shape[2]).map(|_| rng.random()).collect();
+    let cells: [f32; 25] = rng.random();
+    let frame = Rect { x: 3, y: 7, width: shape[2] as u32 + 9, height: shape[1] as u32 + 9 };
+    let [soft, framed] = [None, Some(frame)].map(|frame| Mask::Soft(SoftMask::new(&cells, frame)));
+    vec![Mask::Pixels(PixelSet::new(&kept)), soft, windows(rng, shape).remove(0), framed]
 }
 
 fn probes(masks: Vec<Mask>, baseline: Baseline, augmentation: Option<Augmentation>) -> Vec<Probe> {
@@ -144,6 +156,7 @@ fn augmentations_agree(device: &Device) {
     }
     // Batches that mix everything, and so mostly cannot share a reference.
     batches.extend([0, 1, 2].map(|at| batches.iter().map(|batch| batch[at].clone()).collect()));
+    batches.extend(BASELINES.map(|baseline| probes(free_masks(&mut rng, shape), baseline, None)));
     assert_twins_agree(
         "augmentations",
         &network.finish(x),

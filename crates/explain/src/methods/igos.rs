@@ -87,7 +87,8 @@ struct Descent {
 
 impl Descent {
     fn new(job: &Job<'_, impl Sized>) -> Self {
-        let (side, mut random) = (job.settings().cells(), random(job.settings().seed, 0));
+        let (settings, [height, width]) = (job.settings(), job.size_px());
+        let (side, mut random) = (settings.cells(width.min(height)), random(settings.seed, 0));
         let baseline = job.renderer().render(&job.probe(Mask::Patches(PatchSet::new(2, []))));
         let image = job.renderer().render(&Probe::default());
         let gaussian = |_| {

@@ -37,7 +37,8 @@ pub(super) fn method_passes(settings: &Settings, size_px: [u32; 2]) -> Result<us
     };
     let windows = || windows::count(settings, size_px);
     let cells = || {
-        let (cells, [height, width]) = (settings.cells(), size_px);
+        let [height, width] = size_px;
+        let cells = settings.cells(width.min(height));
         ensure!(
             cells <= width.min(height) as usize,
             Settings,

@@ -26,7 +26,7 @@ pub(super) async fn rise(job: &mut Job<'_, impl Evaluator>) -> Result<Findings> 
 /// Each mask is followed by its complement. So every pixel is shown exactly half of the time, and
 /// none looks important only because it was drawn more often.
 fn draw_masks(settings: &Settings, size_px: [u32; 2]) -> Vec<Mask> {
-    let (side, mut random) = (settings.cells(), random(settings.seed, 0));
+    let (side, mut random) = (settings.cells(size_px[0].min(size_px[1])), random(settings.seed, 0));
     let cell_px = size_px.map(|side_px| side_px.div_ceil(side as u32));
     let [height, width] = cell_px.map(|cell_px| cell_px * (side as u32 + 1));
     let pair = |_| {

@@ -22,7 +22,7 @@ impl Settings {
             filled.masks = Some(self.masks());
         }
         if matches!(method, Method::Rise | Method::Igos) {
-            filled.cells = Some(self.cells());
+            filled.cells = Some(self.cells(side_px));
         }
         // Integrated gradients find their own number of steps.
         if method == Method::Igos {
@@ -76,8 +76,9 @@ impl Settings {
         }
     }
 
-    pub(crate) fn cells(&self) -> usize {
-        self.cells.unwrap_or(if self.method == Method::Igos { 28 } else { 7 })
+    pub(crate) fn cells(&self, side_px: u32) -> usize {
+        let usual = if self.method == Method::Igos { 28 } else { 7 };
+        self.cells.unwrap_or(side_px.min(usual) as usize)
     }
 
     pub(crate) fn steps(&self) -> usize {

@@ -6,7 +6,7 @@ use keyhole_explain::probe::{Mask, Readout};
 use keyhole_explain::report::{Explanation, StatementKind};
 use keyhole_explain::{Class, Error, Method, Placement, Settings};
 
-use crate::fakes::{Fake, input_of, method, statements, toy_input};
+use crate::fakes::{Fake, input_of, method, pattern, statements, toy_input};
 
 /// Quick settings for each, with metrics.
 fn every_map() -> impl Iterator<Item = Settings> {
@@ -84,6 +84,17 @@ fn what_has_no_meaning_gets_a_statement_and_neither_colour_nor_metrics() {
             let stands = why == StatementKind::UnlikelyTarget && !takes_class;
             assert_eq!(map.heatmap.unwrap().flat, !stands, "{why:?}, {settings:?}");
         }
+    }
+}
+
+#[test]
+fn the_defaults_fit_the_smallest_input() {
+    let tiny = Fake::of_pixels(input_of(pattern(3, 2)), |input| input.to_vec())
+        .with_slopes(|at| at as f32);
+    for Settings { method: of, compose, .. } in every_map() {
+        let map = tiny.explain(&Settings { compose, metrics: true, ..method(of) });
+        assert_eq!(map.heatmap.as_ref().unwrap().pixels().len(), 6);
+        assert_eq!(Explanation::from_json(&map.to_json()), Ok(map));
     }
 }
 
