@@ -1,6 +1,6 @@
 // Writes the static site to dist/, and serves it.
 
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { preview } from "vite";
 import { bundle, configFile, withPolicy } from "./bundle.mjs";
@@ -54,6 +54,9 @@ async function exportPage() {
 
 function writeTypes() {
   runTool("typescript/bin/tsc", ["-p", "www/tsconfig.types.json"]);
-  cpSync(join(root, "www/wasm/keyhole.d.ts"), join(dist, "types/wasm/keyhole.d.ts"));
+  // They name `Symbol.dispose`, which an app's own settings may not know.
+  const generated = readFileSync(join(root, "www/wasm/keyhole.d.ts"), "utf8");
+  const reference = '/// <reference lib="esnext.disposable" />\n';
+  writeFileSync(join(dist, "types/wasm/keyhole.d.ts"), reference + generated);
   writeFileSync(join(dist, "keyhole.d.ts"), 'export * from "./types/keyhole.js";\n');
 }

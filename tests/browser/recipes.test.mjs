@@ -77,7 +77,7 @@ test("reveal.js: on a scaled slide the pointer finds its patch, and the slide ke
     assert.equal(await slideAfter("ArrowLeft"), 0);
 
     // Reached with Tab, the patches have the arrows, and a presenter's clicker still works.
-    await page.locator("body").click({ position: { x: 1, y: 1 } });
+    await page.keyboard.press("Shift+Tab");
     await page.keyboard.press("Tab");
     assert.equal(await slideAfter("ArrowLeft"), 0);
     assert.equal(await slideAfter("ArrowRight"), 0);

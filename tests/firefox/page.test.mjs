@@ -54,7 +54,7 @@ async function explained(page, attributes = {}) {
     }
     await element.updateComplete;
     const { state, explanation, shadowRoot } = element;
-    return { state, explanation, alert: shadowRoot.querySelector("[role=alert]")?.innerText };
+    return { state, explanation, alert: shadowRoot.querySelector("[role=alert]")?.textContent };
   }, attributes);
   assert.equal(state, "done", alert);
   return explanation;
