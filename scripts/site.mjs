@@ -28,10 +28,7 @@ export async function buildSite() {
   files.set(NOTICES, siteNotices(libraries));
 
   rmSync(dist, { recursive: true, force: true });
-  for (const [path, content] of [...files, ...(await webAppFiles(files))]) {
-    mkdirSync(dirname(join(dist, path)), { recursive: true });
-    writeFileSync(join(dist, path), content);
-  }
+  for (const [path, content] of [...files, ...(await webAppFiles(files))]) write(path, content);
   writeTypes();
   console.log(`Wrote ${dist}`);
 }
@@ -57,6 +54,11 @@ function writeTypes() {
   // They name `Symbol.dispose`, which an app's own settings may not know.
   const generated = readFileSync(join(root, "www/wasm/keyhole.d.ts"), "utf8");
   const reference = '/// <reference lib="esnext.disposable" />\n';
-  writeFileSync(join(dist, "types/wasm/keyhole.d.ts"), reference + generated);
-  writeFileSync(join(dist, "keyhole.d.ts"), 'export * from "./types/keyhole.js";\n');
+  write("types/wasm/keyhole.d.ts", reference + generated);
+  write("keyhole.d.ts", 'export * from "./types/keyhole.js";\n');
+}
+
+function write(path, content) {
+  mkdirSync(dirname(join(dist, path)), { recursive: true });
+  writeFileSync(join(dist, path), content);
 }

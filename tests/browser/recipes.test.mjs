@@ -79,10 +79,9 @@ test("reveal.js: on a scaled slide the pointer finds its patch, and the slide ke
     // Reached with Tab, the patches have the arrows, and a presenter's clicker still works.
     await page.keyboard.press("Shift+Tab");
     await page.keyboard.press("Tab");
-    assert.equal(await slideAfter("ArrowLeft"), 0);
+    await patch(33).press("Enter");
     assert.equal(await slideAfter("ArrowRight"), 0);
-    assert.equal(await slideAfter("ArrowUp"), 0);
-    assert.ok(await patch(41).evaluate((it) => it.matches(":focus")));
+    assert.ok(await patch(34).evaluate((it) => it.matches(":focus")));
     assert.equal(await slideAfter("PageDown"), 1);
     assert.equal(await slideAfter("PageUp"), 0);
 

@@ -7,10 +7,12 @@ import { EXPORT_PAGE, FIGURE_PANELS, markup } from "./handout.js";
 import type { Request } from "./request.js";
 
 export type Way = "script" | "iframe";
+type Attributes = Record<string, string>;
 
 /** Stands for the site where there is none to name: in the offline file, or in an app's bundle. */
 export const SOME_SITE = "https://example.org/keyhole/";
 const FRAME = { title: "Keyhole", width: "100%", height: "720", style: "border: 0" };
+const PANELS = FIGURE_PANELS.join(" ");
 
 export function siteAddress(): string {
   const { href } = onSite(EXPORT_PAGE);
@@ -18,36 +20,38 @@ export function siteAddress(): string {
   return isSite ? href.slice(0, -EXPORT_PAGE.length) : SOME_SITE;
 }
 
-/** Whether an address can say it all. If the photo or the model is the user's own, it takes a file. */
-export function isAddressable(way: Way, request: Request): boolean {
-  const { sample, src } = Object.fromEntries(parametersOf(request));
+/** Nothing if the photo or the model is out of a reader's reach, so that it takes a file. */
+export function snippetOfRequest(way: Way, request: Request, modelId: string): string | undefined {
+  // The reader's device is their own affair.
+  const { device, workers, class: target, ...choices } = Object.fromEntries(parametersOf(request));
   const { model, preprocessing, labels } = request.model;
   const isOwnModel = !request.savedModel && (Array.isArray(model) || preprocessing || labels);
-  // In a frame the site's policy holds, which lets it read no other site's files.
-  const isInReach =
-    src && (way === "script" || toUrl(src).origin === new URL(siteAddress()).origin);
-  return Boolean(sample || isInReach) && !isOwnModel;
-}
+  if (isOwnModel || !(choices.sample ?? choices.src)) return undefined;
 
-/** `file` lies beside the page: a saved explanation for a script, or an exported page for a frame. */
-export function snippet(way: Way, request: Request, file?: string): string {
-  const site = siteAddress();
-  const panels = FIGURE_PANELS.join(" ");
-  const fileUrl = file && encodeURIComponent(file);
-  const choices = fileUrl ? { src: fileUrl } : portable(request);
-  if (way === "iframe") {
-    const src = fileUrl ?? `${site}?${new URLSearchParams({ ...choices, panels })}`;
-    return markup("iframe", "", { src, ...FRAME });
+  // Only a hub's id has a slash. Any other model is at an address, which may be relative to this page.
+  for (const name of modelId.includes("/") ? ["src"] : ["src", "model"]) {
+    if (!choices[name]) continue;
+    const { href, origin, protocol } = toUrl(choices[name]);
+    // In a frame the site's policy holds, which lets it read no other site's files.
+    const isBarred = way === "iframe" && origin !== new URL(siteAddress()).origin;
+    if (isBarred || !protocol.startsWith("http")) return undefined;
+    choices[name] = href;
   }
-  return [
-    markup("script", "", { type: "module", src: `${site}keyhole.js` }),
-    markup("keyhole-explainer", "", { ...choices, panels }),
-  ].join("\n");
+  const attributes = { ...choices, ...(target && { target }), panels: PANELS };
+  const query = new URLSearchParams(attributes);
+  return way === "script" ? script(attributes) : frame(`${siteAddress()}?${query}`);
 }
 
-/** The reader's device is their own affair, and a path must not depend on this page's address. */
-function portable(request: Request): Record<string, string> {
-  const all = Object.fromEntries(parametersOf(request));
-  const { device, workers, src, class: target, ...choices } = all;
-  return { ...(src && { src: toUrl(src).href }), ...choices, ...(target && { target }) };
+/** The file lies beside the page: a saved explanation for a script, or an exported page for a frame. */
+export function snippetOfFile(way: Way, name: string): string {
+  return way === "script" ? script({ src: name, panels: PANELS }) : frame(name);
+}
+
+function script(attributes: Attributes): string {
+  const tag = markup("script", "", { type: "module", src: `${siteAddress()}keyhole.js` });
+  return `${tag}\n${markup("keyhole-explainer", "", attributes)}`;
+}
+
+function frame(src: string): string {
+  return markup("iframe", "", { src, ...FRAME });
 }

@@ -3,7 +3,13 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import { type Entry, entryOf, exportedPage, Handout } from "../element/handout.js";
-import { isAddressable, SOME_SITE, siteAddress, snippet, type Way } from "../element/snippet.js";
+import {
+  SOME_SITE,
+  siteAddress,
+  snippetOfFile,
+  snippetOfRequest,
+  type Way,
+} from "../element/snippet.js";
 import type { Workbench } from "../element/workbench.js";
 import { wording } from "../wording/index.js";
 import { button, segmented } from "./fields.js";
@@ -30,8 +36,9 @@ function snippetView(bench: Workbench, entry: Entry): TemplateResult {
   // Browsers change odd characters in the name of a download, which the snippet would then miss.
   const stem = stemOf(bench.shown?.image.name ?? "").replace(/[^\p{L}\p{N}]+/gu, "-");
   const name = `${stem}${way === "script" ? ".keyhole.json" : ".html"}`;
-  const file = isAddressable(way, bench.request) ? undefined : name;
-  const text = snippet(way, bench.request, file);
+  const direct = snippetOfRequest(way, bench.request, entry.explanation.model.id);
+  const file = direct ? undefined : name;
+  const text = direct ?? snippetOfFile(way, name);
 
   const choose = (chosen: Way) => {
     choice.way = chosen;

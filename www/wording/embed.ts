@@ -17,7 +17,7 @@ export const embed = {
     copied: "Copied.",
     notCopied: "The browser did not allow that. The text is selected, so copy it by hand.",
     needsFile: (name: string) =>
-      `Your photo is on no server, so save ${name} and put it beside your page. It holds the photo as the model saw it.`,
+      `Readers cannot reach this photo or model, so save ${name} and put it beside your page. It holds the photo as the model saw it.`,
     save: (name: string) => `Save ${name}`,
     placeholder: (address: string) =>
       `Replace ${address} with the place where you have published Keyhole.`,
