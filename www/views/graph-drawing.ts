@@ -72,11 +72,11 @@ export class Drawing {
   }
 
   /** The edges that leave a node: heavier for a larger fall. */
-  edges(parent: Placed): SVGTemplateResult[] {
+  edges(parent: Placed, children = parent.children): SVGTemplateResult[] {
     const start = this.thumbnail.width / 2;
     const [fork, foot] = [this.buttonsPx + BUTTONS_PX / 2, this.#rowPx];
     const bend = (fork + foot) / 2;
-    return parent.children.map((child) => {
+    return children.map((child) => {
       const end = (start + (child.column - parent.column) * COLUMN_PX).toFixed(1);
       const fall = this.#fall(parent, child);
       return svg`<path

@@ -3,16 +3,21 @@
 
 import type { Placed } from "./graph-layout.js";
 
-const ROUNDS = 6;
+/** A small graph gets many tries, each of a sweep down and one up. A large one gets one. */
+const TRIES = { nodesInAll: 400, most: 16 };
+/** Sifting a row takes the square of its length, so a longer one is only sorted. */
+const MAX_SIFTED = 200;
 
 /** Reorders each row, and sets each node's column to its index there. */
 export function untangle(rows: Placed[][]): void {
   rows.forEach(number);
   let best = { crossings: Number.POSITIVE_INFINITY, rows };
-  for (let round = 0; round < ROUNDS && best.crossings > 0; round++) {
+  const tries = Math.min(Math.ceil(TRIES.nodesInAll / rows.flat().length), TRIES.most);
+  for (let round = 0; round < 2 * tries && best.crossings > 0; round++) {
+    if (round > 0 && round % 2 === 0) for (const row of rows) shuffle(row, round);
     if (round % 2 === 0) for (const row of rows) sortBy(row, "parents");
     else for (const row of rows.toReversed()) sortBy(row, "children");
-    for (const row of [...rows.toReversed(), ...rows]) sift(row);
+    for (const row of [...rows.toReversed(), ...rows]) if (row.length <= MAX_SIFTED) sift(row);
     const crossings = rows.reduce((sum, row) => sum + crossingsUnder(row), 0);
     if (crossings < best.crossings) best = { crossings, rows: rows.map((row) => [...row]) };
   }
@@ -22,6 +27,13 @@ export function untangle(rows: Placed[][]): void {
 
 function number(row: Placed[]): void {
   for (const [index, place] of row.entries()) place.column = index;
+}
+
+/** The same graph must always come out the same, so this only looks random. */
+function shuffle(row: Placed[], seed: number): void {
+  const noise = ({ column }: Placed) => Math.sin(1000 * seed * (column + 1));
+  row.sort((a, b) => noise(a) - noise(b));
+  number(row);
 }
 
 /** Nodes that have no such relatives stay where they are. */
@@ -58,11 +70,14 @@ function balance(left: Placed[], right: Placed[]): number {
 }
 
 function crossingsUnder(row: Placed[]): number {
+  // How many of the edges so far end in each column.
   const ends: number[] = [];
   let crossings = 0;
   for (const { children } of row) {
-    for (const { column } of children) for (const end of ends) crossings += Number(end > column);
-    ends.push(...children.map(({ column }) => column));
+    for (const { column } of children) {
+      for (let right = column + 1; right < ends.length; right++) crossings += ends[right] ?? 0;
+    }
+    for (const { column } of children) ends[column] = (ends[column] ?? 0) + 1;
   }
   return crossings;
 }

@@ -1,10 +1,10 @@
 // The card beside a node that is pointed at or focused: the model's exact input, and its answer.
 
-import { html, type TemplateResult } from "lit";
+import { html, type SVGTemplateResult, svg, type TemplateResult } from "lit";
 import type { Pictures, Sag } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { share } from "./format.js";
-import { dropped } from "./graph-drawing.js";
+import { type Drawing, dropped } from "./graph-drawing.js";
 import type { Placed } from "./graph-layout.js";
 import { hiddenPicture } from "./patch-pictures.js";
 import { clamp } from "./patches.js";
@@ -26,6 +26,13 @@ export function peekView(pictures: Pictures, sag: Sag, { node, parents }: Placed
       </span>
     </figcaption>
   </figure>`;
+}
+
+/** Picks out the edges to and from the node, which in a large graph are hard to follow. */
+export function traceView(drawing: Drawing, place: Placed): SVGTemplateResult {
+  const edges = (parent: Placed, children?: Placed[]) =>
+    svg`<g transform=${drawing.origin(parent)}>${drawing.edges(parent, children)}</g>`;
+  return svg`<g class="trace">${place.parents.map((parent) => edges(parent, [place]))}${edges(place)}</g>`;
 }
 
 /** Puts the card beside the node, or under it where there is no room at either side. */

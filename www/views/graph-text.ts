@@ -11,10 +11,11 @@ import type { View } from "./view.js";
 /** A node without children is named only under its parents, which keeps the list short. */
 export function graphTextView(_: View, sag: Sag): TemplateResult {
   const words = wording.graph;
+  const leaving = Map.groupBy(sag.edges, ({ from }) => from);
   const childView = ({ to, removed }: SagEdge) =>
     html`<li>${words.without(removed, share((sag.nodes[to] as SagNode).probability / sag.whole))}</li>`;
   const nodeView = (node: SagNode, index: number) => {
-    const edges = sag.edges.filter(({ from }) => from === index);
+    const edges = leaving.get(index) ?? [];
     if (edges.length === 0 && !node.root) return nothing;
     return html`<li>
       ${describe(node, sag)} ${edges.length > 0 ? html`<ul>${edges.map(childView)}</ul>` : nothing}

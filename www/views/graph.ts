@@ -11,7 +11,7 @@ import { Camera, middleOf } from "./graph-camera.js";
 import { COLUMN_PX, Drawing } from "./graph-drawing.js";
 import { type Layout, layOut, neighbour, type Placed } from "./graph-layout.js";
 import { type NodeActions, nodeView } from "./graph-node.js";
-import { peekView, placePeek } from "./graph-peek.js";
+import { peekView, placePeek, traceView } from "./graph-peek.js";
 import { arrows, onKeys } from "./keys.js";
 
 const ZOOM_STEP = 1.3;
@@ -51,8 +51,11 @@ class Graph extends AsyncDirective {
   });
 
   override render(input: GraphInput): TemplateResult {
-    this.#input = input;
-    const { pictures, sag, picked, isBusy } = input;
+    // Most reports of a job leave the graph as it was, and laying out a large one takes a while.
+    const before = this.#input?.sag;
+    const sag = before && looksSame(before, input.sag) ? before : input.sag;
+    this.#input = { ...input, sag };
+    const { pictures, picked, isBusy } = input;
     const words = wording.graph;
     this.#layOut();
     const drawing = this.#drawing;
@@ -65,7 +68,7 @@ class Graph extends AsyncDirective {
     const tool = (sign: string, label: string, act: () => void) =>
       html`<button type="button" aria-label=${label} title=${label} @click=${act}>${sign}</button>`;
     const placeView = (place: Placed) =>
-      nodeView(place, { ...input, drawing, isCurrent: place === current }, this.#actions);
+      nodeView(place, { ...this.#input, drawing, isCurrent: place === current }, this.#actions);
     return html`<div class="graph" ${ref(this.#section)} @keydown=${this.#keys}>
       <div class="graph-bar" ${ref(this.#watchWidth)}>
         <p class="note">${words.reading}</p>
@@ -81,7 +84,9 @@ class Graph extends AsyncDirective {
       ><svg
         class=${picked.length > 0 ? "picking" : ""} viewBox="0 0 ${width} ${height}"
         role="group" aria-label=${words.figure} aria-describedby="graph-keys"
-      >${guard([this.#layout, current, picked, isBusy], () => repeat(places, ({ key }) => key, placeView))}</svg></div>
+      >${guard([this.#layout, current, picked, isBusy], () => repeat(places, ({ key }) => key, placeView))}
+        ${peeked ? traceView(drawing, peeked) : nothing}
+      </svg></div>
       <p class="note keys" id="graph-keys">${words.keys}</p>
       ${peeked ? peekView(pictures, sag, peeked) : nothing}
     </div>`;
@@ -182,6 +187,11 @@ class Graph extends AsyncDirective {
     this.#resizes.disconnect();
     if (bar) this.#resizes.observe(bar);
   };
+}
+
+function looksSame(one: Sag, other: Sag): boolean {
+  const look = ({ whole, nodes, edges }: Sag) => JSON.stringify([whole, nodes, edges]);
+  return one === other || look(one) === look(other);
 }
 
 export const graphView = directive(Graph);
