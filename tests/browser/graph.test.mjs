@@ -32,7 +32,7 @@ after(() => site.stop());
 
 const percent = ({ probability }) => `${Math.round((100 * probability) / sag.whole)}%`;
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const drawingWidth = async (page) => (await page.locator(".graph-box > svg").boundingBox()).width;
+const drawingWidth = async (page) => (await page.locator(".sheet").boundingBox()).width;
 const focusedKey = (page) => page.locator(".node:focus").getAttribute("data-key");
 const assertNear = (found, expected, what) =>
   assertClose([found.x, found.y], [expected.x, expected.y], 3, what);
@@ -133,7 +133,7 @@ test("in a scaled slide the mouse drags, Ctrl and the wheel zoom, and the wheel 
       await page.keyboard.down("Control");
       await page.mouse.wheel(0, -100);
       await page.keyboard.up("Control");
-      await page.locator(".graph-box > svg").evaluate(() => new Promise(requestAnimationFrame));
+      await page.locator(".sheet").evaluate(() => new Promise(requestAnimationFrame));
       assert.ok((await drawingWidth(page)) > 1.1 * width);
       assertNear(await middleOf(node), end, "the node under the wheel");
 

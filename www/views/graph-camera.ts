@@ -10,7 +10,7 @@ const MAX_SCALE = 2.5;
 /** Below these scales the small print goes, and then all print. */
 const FINE_SCALE = 0.64;
 const COARSE_SCALE = 0.3;
-const MAX_HEIGHT_PX = 1400;
+const HEIGHT_PX = { least: 320, most: 1400 };
 /** A press that moves further than this is no click. */
 const DRAG_PX = 4;
 /** A mouse's wheel sends a few large steps, and a pinch on a trackpad many small ones. */
@@ -41,16 +41,16 @@ export class Camera {
     box.addEventListener("touchmove", this.#pinch, { passive: false });
   }
 
-  /** Takes in a new size of drawing or page. The box is as tall as the drawing when it opens. */
+  /** Takes in a new size of drawing or page. */
   frame(size: Size, roomPx: number): void {
     [this.#size, this.#roomPx] = [size, roomPx];
-    this.#box.style.height = `${Math.ceil(this.#heightPx)}px`;
     this.#apply();
   }
 
   fit(): void {
     this.#wish = "fit";
     this.#apply();
+    this.#box.scrollIntoView({ block: "nearest" });
   }
 
   /** What is at the point, by default the middle of the box, stays there. */
@@ -82,16 +82,17 @@ export class Camera {
     this.#box.scrollBy(rightPx, downPx);
   }
 
-  get #drawing(): SVGElement {
-    return this.#box.firstElementChild as SVGElement;
+  get #drawing(): HTMLElement {
+    return this.#box.firstElementChild as HTMLElement;
   }
 
   get #openingScale(): number {
     return clamp(this.#roomPx / this.#size.width, LEAST_OPENING_SCALE, 1);
   }
 
+  /** The box grows no taller than the drawing is when it opens. */
   get #heightPx(): number {
-    return Math.min(this.#size.height * this.#openingScale, MAX_HEIGHT_PX);
+    return Math.min(this.#size.height * this.#openingScale, HEIGHT_PX.most);
   }
 
   get #fitScale(): number {
@@ -102,7 +103,10 @@ export class Camera {
     const scale = this.#wish === "fit" ? this.#fitScale : (this.#wish ?? this.#openingScale);
     const { style, dataset } = this.#drawing;
     style.width = `${Math.floor(this.#size.width * scale)}px`;
-    dataset.detail = scale >= FINE_SCALE ? "fine" : scale >= COARSE_SCALE ? "coarse" : "none";
+    const heightPx = Math.min(Math.max(this.#size.height * scale, HEIGHT_PX.least), this.#heightPx);
+    this.#box.style.height = `${Math.ceil(heightPx)}px`;
+    const detail = scale >= FINE_SCALE ? "fine" : scale >= COARSE_SCALE ? "coarse" : "none";
+    if (dataset.detail !== detail) dataset.detail = detail;
     this.#scale = scale;
   }
 

@@ -65,6 +65,11 @@ export class Drawing {
     };
   }
 
+  /** A path round a node's picture and numbers. */
+  get frame(): string {
+    return `M-3,-3H${this.thumbnail.width + 3}V${this.buttonsPx + 1}H-3Z`;
+  }
+
   /** The transform to a node's top left corner, from which its other shapes are measured. */
   origin({ column, row }: Placed): string {
     const left = MARGIN_PX / 2 + (column + 0.5) * COLUMN_PX - this.thumbnail.width / 2;

@@ -19,7 +19,10 @@ export interface NodeContext {
   pictures: Pictures;
   sag: Sag;
   drawing: Drawing;
-  picked: number[];
+  /** Those of its patches that the reader has picked. */
+  shared: number[];
+  /** It is just what the reader has picked. */
+  isPicked: boolean;
   isBusy: boolean;
   /** Tab stops at this node and its buttons, and at no other. */
   isCurrent: boolean;
@@ -36,14 +39,13 @@ export interface NodeActions {
 }
 
 export function nodeView(place: Placed, context: NodeContext, actions: NodeActions) {
-  const { pictures, sag, drawing, picked, isCurrent } = context;
+  const { pictures, sag, drawing, shared, isPicked, isCurrent } = context;
   const { node, key } = place;
   const { grid } = sag;
-  const shared = node.patches.filter((patch) => picked.includes(patch));
-  const isPicked = shared.length === node.patches.length && shared.length === picked.length;
   const href = guard([], () =>
     until(thumbnail(pictures, { grid, patches: node.patches }), nothing),
   );
+  const still = (draw: () => unknown) => guard([drawing], draw);
 
   // The card would cover what lights up, but a finger has no other way to see it.
   const pick = (event?: PointerEvent) => {
@@ -62,18 +64,17 @@ export function nodeView(place: Placed, context: NodeContext, actions: NodeActio
     pointerType !== "touch" && actions.peek(type === "pointerenter" ? place : undefined);
 
   return svg`<g class="place ${shared.length > 0 ? "lit" : ""}" transform=${drawing.origin(place)}>
-    ${drawing.edges(place)}
+    ${still(() => drawing.edges(place))}
     <g
       class="node ${node.root ? "root" : ""}" data-key=${key} role="button" tabindex=${isCurrent ? 0 : -1}
-      aria-label=${describe(node, sag)} aria-pressed=${isPicked}
+      aria-label=${still(() => describe(node, sag))} aria-pressed=${isPicked}
       @click=${pick} @keydown=${keys} @pointerenter=${hover} @pointerleave=${hover}
       @focus=${focus} @blur=${() => actions.peek()}
     >
-      <rect
-        class="halo" x="-3" y="-3" rx="4" width=${drawing.thumbnail.width + 6} height=${drawing.buttonsPx + 4}
-        stroke-width=${1 + (2.5 * shared.length) / node.patches.length}
+      <path
+        class="halo" d=${drawing.frame} stroke-width=${1 + (2.5 * shared.length) / node.patches.length}
       />
-      ${drawing.node(place, href)}
+      ${still(() => drawing.node(place, href))}
       <path class="picked" d=${dots({ grid, patches: shared }, drawing.thumbnail)} />
     </g>
     ${drawing.badge(place)} ${buttonsView(place, context, actions)}

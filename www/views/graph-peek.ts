@@ -28,11 +28,15 @@ export function peekView(pictures: Pictures, sag: Sag, { node, parents }: Placed
   </figure>`;
 }
 
-/** Picks out the edges to and from the node, which in a large graph are hard to follow. */
+/**
+ * Picks out the node and its edges, which in a large graph are hard to follow. This lies on a layer
+ * of its own, so the graph is not painted again.
+ */
 export function traceView(drawing: Drawing, place: Placed): SVGTemplateResult {
-  const edges = (parent: Placed, children?: Placed[]) =>
-    svg`<g transform=${drawing.origin(parent)}>${drawing.edges(parent, children)}</g>`;
-  return svg`<g class="trace">${place.parents.map((parent) => edges(parent, [place]))}${edges(place)}</g>`;
+  const edgeFrom = (parent: Placed) =>
+    svg`<g transform=${drawing.origin(parent)}>${drawing.edges(parent, [place])}</g>`;
+  return svg`${place.parents.map(edgeFrom)}
+    <g transform=${drawing.origin(place)}>${drawing.edges(place)}<path d=${drawing.frame} /></g>`;
 }
 
 /** Puts the card beside the node, or under it where there is no room at either side. */

@@ -67,8 +67,16 @@ class Graph extends AsyncDirective {
 
     const tool = (sign: string, label: string, act: () => void) =>
       html`<button type="button" aria-label=${label} title=${label} @click=${act}>${sign}</button>`;
-    const placeView = (place: Placed) =>
-      nodeView(place, { ...this.#input, drawing, isCurrent: place === current }, this.#actions);
+    const placeView = (place: Placed) => {
+      const shared = place.node.patches.filter((patch) => picked.includes(patch));
+      const isPicked =
+        shared.length === place.node.patches.length && shared.length === picked.length;
+      const isCurrent = place === current;
+      const context = { pictures, sag, drawing, shared, isPicked, isCurrent, isBusy };
+      return guard([drawing, shared.join(), isPicked, isCurrent, isBusy], () =>
+        nodeView(place, context, this.#actions),
+      );
+    };
     return html`<div class="graph" ${ref(this.#section)} @keydown=${this.#keys}>
       <div class="graph-bar" ${ref(this.#watchWidth)}>
         <p class="note">${words.reading}</p>
@@ -81,12 +89,15 @@ class Graph extends AsyncDirective {
       <div
         class="graph-box" ${ref(this.#mountCamera)}
         @scroll=${this.#placePeek} @pointerdown=${() => this.#actions.peek()}
-      ><svg
-        class=${picked.length > 0 ? "picking" : ""} viewBox="0 0 ${width} ${height}"
-        role="group" aria-label=${words.figure} aria-describedby="graph-keys"
-      >${guard([this.#layout, current, picked, isBusy], () => repeat(places, ({ key }) => key, placeView))}
-        ${peeked ? traceView(drawing, peeked) : nothing}
-      </svg></div>
+      ><div class="sheet stack">
+        <svg
+          class=${picked.length > 0 ? "picking" : ""} viewBox="0 0 ${width} ${height}"
+          role="group" aria-label=${words.figure} aria-describedby="graph-keys"
+        >${repeat(places, ({ key }) => key, placeView)}</svg>
+        <svg class="trace" viewBox="0 0 ${width} ${height}" aria-hidden="true">
+          ${peeked ? traceView(drawing, peeked) : nothing}
+        </svg>
+      </div></div>
       <p class="note keys" id="graph-keys">${words.keys}</p>
       ${peeked ? peekView(pictures, sag, peeked) : nothing}
     </div>`;

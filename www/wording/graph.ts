@@ -2,8 +2,8 @@
 
 import { passes, patches } from "./counts.js";
 
-const list = (items: (string | number)[], type?: "disjunction") =>
-  new Intl.ListFormat("en-GB", { type }).format(items.map(String));
+const list = (items: (string | number)[], last = "and") =>
+  items.join(", ").replace(/, (\w+)$/, ` ${last} $1`);
 const numbered = (set: number[]) => `${set.length === 1 ? "patch" : "patches"} ${list(set)}`;
 const isAre = (names: string[]) => `${list(names)} ${names.length === 1 ? "is" : "are"}`;
 
@@ -68,7 +68,7 @@ export const graph = {
     minimality: "Could a part of a root do?",
     proved: (names: string[]) => `${isAre(names)} minimal: every smaller part was tried.`,
     unproved: (names: string[]) =>
-      `No single patch can go from ${list(names, "disjunction")}, but some smaller parts are untried.`,
+      `No single patch can go from ${list(names, "or")}, but some smaller parts are untried.`,
     tooLarge: (names: string[]) => `${isAre(names)} too large to try them all.`,
     checkMinimality: (n: number) => `Try every part (${passes(n)})`,
     needsModel: "Finding out would need the model, which this file does not hold.",
