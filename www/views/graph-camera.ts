@@ -11,6 +11,7 @@ const MAX_SCALE = 2.5;
 const FINE_SCALE = 0.64;
 const COARSE_SCALE = 0.3;
 const HEIGHT_PX = { least: 320, most: 1400 };
+const REST_MS = 150;
 /** A press that moves further than this is no click. */
 const DRAG_PX = 4;
 /** A mouse's wheel sends a few large steps, and a pinch on a trackpad many small ones. */
@@ -26,12 +27,14 @@ export class Camera {
   #size: Size = { width: 1, height: 1 };
   #roomPx = 1;
   #scale = 1;
+  #paintedScale = 1;
+  #resting?: number;
   /** What the reader asked for, which holds as the graph grows. */
   #wish?: number | "fit";
   #dragged?: Point;
   #fingers?: Point & { spreadPx: number };
 
-  /** `box` holds nothing but the drawing. */
+  /** `box` holds a sheet, which takes up the room, and that holds the drawing. */
   constructor(box: HTMLElement) {
     this.#box = box;
     box.addEventListener("wheel", this.#wheel, { passive: false });
@@ -55,10 +58,10 @@ export class Camera {
 
   /** What is at the point, by default the middle of the box, stays there. */
   zoom(factor: number, at: Point = middleOf(this.#box)): void {
-    const before = this.#drawing.getBoundingClientRect();
+    const before = this.#sheet.getBoundingClientRect();
     this.#wish = clamp(this.#scale * factor, Math.min(this.#fitScale, COARSE_SCALE), MAX_SCALE);
-    this.#apply();
-    const after = this.#drawing.getBoundingClientRect();
+    this.#apply(true);
+    const after = this.#sheet.getBoundingClientRect();
     const grown = after.width / before.width;
     const clientX = after.left + grown * (at.clientX - before.left);
     const clientY = after.top + grown * (at.clientY - before.top);
@@ -82,7 +85,7 @@ export class Camera {
     this.#box.scrollBy(rightPx, downPx);
   }
 
-  get #drawing(): HTMLElement {
+  get #sheet(): HTMLElement {
     return this.#box.firstElementChild as HTMLElement;
   }
 
@@ -99,15 +102,25 @@ export class Camera {
     return Math.min(this.#roomPx / this.#size.width, this.#heightPx / this.#size.height);
   }
 
-  #apply(): void {
+  /** Until zooming has rested, the drawing as it was last painted is only stretched. */
+  #apply(isZooming = false): void {
     const scale = this.#wish === "fit" ? this.#fitScale : (this.#wish ?? this.#openingScale);
-    const { style, dataset } = this.#drawing;
-    style.width = `${Math.floor(this.#size.width * scale)}px`;
-    const heightPx = Math.min(Math.max(this.#size.height * scale, HEIGHT_PX.least), this.#heightPx);
-    this.#box.style.height = `${Math.ceil(heightPx)}px`;
-    const detail = scale >= FINE_SCALE ? "fine" : scale >= COARSE_SCALE ? "coarse" : "none";
-    if (dataset.detail !== detail) dataset.detail = detail;
+    const [widthPx, heightPx] = [this.#size.width * scale, this.#size.height * scale];
     this.#scale = scale;
+    this.#box.style.height = `${Math.ceil(Math.min(Math.max(heightPx, HEIGHT_PX.least), this.#heightPx))}px`;
+    this.#sheet.style.cssText = `width: ${Math.floor(widthPx)}px; height: ${Math.floor(heightPx)}px`;
+
+    const { style, dataset } = this.#sheet.firstElementChild as HTMLElement;
+    clearTimeout(this.#resting);
+    if (isZooming) {
+      this.#resting = setTimeout(() => this.#apply(), REST_MS);
+    } else {
+      this.#paintedScale = scale;
+      style.width = `${widthPx}px`;
+      dataset.detail = scale >= FINE_SCALE ? "fine" : scale >= COARSE_SCALE ? "coarse" : "none";
+    }
+    style.willChange = isZooming ? "scale" : "";
+    style.scale = `${scale / this.#paintedScale}`;
   }
 
   /** The wheel alone scrolls. */

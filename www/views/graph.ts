@@ -89,7 +89,7 @@ class Graph extends AsyncDirective {
       <div
         class="graph-box" ${ref(this.#mountCamera)}
         @scroll=${this.#placePeek} @pointerdown=${() => this.#actions.peek()}
-      ><div class="sheet stack">
+      ><div class="sheet"><div class="stack">
         <svg
           class=${picked.length > 0 ? "picking" : ""} viewBox="0 0 ${width} ${height}"
           role="group" aria-label=${words.figure} aria-describedby="graph-keys"
@@ -97,7 +97,7 @@ class Graph extends AsyncDirective {
         <svg class="trace" viewBox="0 0 ${width} ${height}" aria-hidden="true">
           ${peeked ? traceView(drawing, peeked) : nothing}
         </svg>
-      </div></div>
+      </div></div></div>
       <p class="note keys" id="graph-keys">${words.keys}</p>
       ${peeked ? peekView(pictures, sag, peeked) : nothing}
     </div>`;
