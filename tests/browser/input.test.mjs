@@ -158,7 +158,7 @@ test("the camera takes a photo, and is off after that, after Escape and once the
       await watchTracks(page);
       await press(page, "Camera");
       for (const count of [2, 3]) {
-        await press(page, "Other camera");
+        await press(page, "Switch");
         await page.waitForFunction((count) => tracks.length === count, count);
       }
       await playing();

@@ -35,7 +35,7 @@ export function classesView(view: View): TemplateResult | typeof nothing {
   `;
   const words = wording.classes;
   return html`<div class="classes">
-    <fieldset ?disabled=${bench.state === "loading"}>
+    <fieldset ?disabled=${bench.request.image !== bench.shown.image}>
       <legend>${words.heading}</legend>
       ${listed.map(row)}
     </fieldset>

@@ -1,6 +1,8 @@
 // Many images at once: how the model does on them, and which of them to look at.
 
 import { html, nothing, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { ref } from "lit/directives/ref.js";
 import type { Listing } from "../element/brought.js";
 import { Folder, type Item } from "../element/folder.js";
 import { wording } from "../wording/index.js";
@@ -33,7 +35,7 @@ export function folderView(view: View, listing: Listing): TemplateResult {
     set({ folder: undefined });
   };
   return html`<section class="folder" aria-label=${words.region} aria-busy=${!!folder.task}>
-    <div class="head">
+    <div class="head" ${guard([listing.images], () => ref((head) => reveal(head)))}>
       <h2>${nameOf(listing)}</h2>
       ${progressView(folder, listing)} ${button(words.close, close, "link")}
     </div>
@@ -50,6 +52,11 @@ export function folderView(view: View, listing: Listing): TemplateResult {
       judged.length === 0,
     )}
   </section>`;
+}
+
+/** Files may have been dropped far down the page. */
+function reveal(element?: Element): void {
+  requestAnimationFrame(() => element?.scrollIntoView({ block: "nearest" }));
 }
 
 /** The folder that holds them all, if one does. */

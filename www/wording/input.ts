@@ -36,7 +36,7 @@ export const input = {
   camera: {
     heading: "Camera",
     capture: "Take the photo",
-    other: "Other camera",
+    other: "Switch",
     cancel: "Cancel",
     waiting: "Waiting for the camera…",
     hint: "The picture stays on this device, and the camera goes off afterwards.",
