@@ -4,6 +4,7 @@ import { KeyholeError } from "../api/errors.js";
 import type { View } from "../views/view.js";
 import { wording } from "../wording/index.js";
 import { chooseImage } from "./actions.js";
+import type { ImageSource } from "./image-source.js";
 import { ModelChecks } from "./model-checks.js";
 import { withImage, withModel } from "./request.js";
 
@@ -57,46 +58,55 @@ export function takeDropped(view: View, data: DataTransfer): void {
   }
 }
 
-export function takeFiles(view: View, all: Brought[], asked?: Purpose): void {
+export function takeFiles(view: View, all: Brought[], asked: Purpose = "image"): void {
   const { bench, local, set } = view;
   const brought = all.filter(({ path }) => !LITTER.test(path));
   const files = brought.map(({ file }) => file);
-  const named = (pattern: RegExp) => files.filter(({ name }) => pattern.test(name));
-  const [[first], images, [csv]] = [files, named(IMAGE), named(CSV)];
-  const [photo] = [...images, ...named(SAVED)];
-  const isFolder = asked === "folder" || all.some(({ path }) => path.includes("/"));
-  const isGuessed = !asked || asked === "image" || asked === "folder";
-  const checks = bench.part(ModelChecks);
-  const showCheck = () => set({ panel: "model" });
-  // A data set may hold a checkpoint, and a model's folder an example.
-  const isModel = named(WEIGHTS).length > 0 && !(isFolder && images.length > 1);
+  const isFolder = asked === "folder";
+  const purpose = isFolder || asked === "image" ? guessPurpose(view, files, isFolder) : asked;
+  const [[first], [csv], images] = [files, named(files, CSV), named(files, IMAGE)];
+  const [photo] = [...images, ...named(files, SAVED)];
+  const check = (images: File[], mayHaveNone = false) =>
+    bench
+      .part(ModelChecks)
+      .checkPredictions(csv, images, () => set({ panel: "model" }), mayHaveNone);
 
-  if (asked === "model" || (isGuessed && isModel)) {
+  if (purpose === "folder") {
+    set({ folder: { images: brought.filter(({ file }) => file !== csv), csv } });
+    // Beside loose images a table may hold true classes, or predictions, or both.
+    if (csv && !isFolder) check(images, true);
+  }
+  if (!first) return;
+  if (purpose === "model") {
     const parts = files.filter((file) => !images.includes(file) && file !== photo);
     const request = withModel(bench.request, parts.length > 0 ? parts : files);
-    const image = photo && parts.length > 0 && { name: photo.name, origin: photo };
-    if (first) bench.ask(image ? withImage(request, image) : request, true);
-  } else if (asked === "predictions") {
-    checks.checkPredictions(
-      csv,
-      files.filter((file) => file !== csv),
-      showCheck,
-    );
-  } else if (
-    local.folder &&
-    first &&
-    (asked === "truth" || (isGuessed && files.length === 1 && csv))
-  ) {
-    set({ folder: { ...local.folder, csv: first } });
-  } else if (isGuessed && (isFolder || images.length > 1 || (csv && images.length > 0))) {
-    const isMany = view.shows("folder") && (isFolder || images.length > 1);
-    if (isMany) set({ folder: { images: brought.filter(({ file }) => file !== csv), csv } });
-    // Beside loose images a table may hold predictions, or true classes, or both.
-    if (csv && !isFolder) checks.checkPredictions(csv, images, showCheck, isMany);
-    else if (!isMany && photo) chooseImage(bench, { name: photo.name, origin: photo });
-  } else if (first && (asked === "labels" || (!photo && named(LABELS).length > 0))) {
-    checks.useLabels(first);
-  } else if (first) {
-    chooseImage(bench, { name: (photo ?? first).name, origin: photo ?? first });
+    bench.ask(photo && parts.length > 0 ? withImage(request, asImage(photo)) : request, true);
+  } else if (purpose === "predictions") {
+    check(files.filter((file) => file !== csv));
+  } else if (purpose === "truth") {
+    set({ folder: local.folder && { ...local.folder, csv: csv ?? first } });
+  } else if (purpose === "labels") {
+    bench.part(ModelChecks).useLabels(first);
+  } else if (purpose === "image") {
+    chooseImage(bench, asImage(photo ?? first));
   }
+}
+
+function guessPurpose({ shows, local }: View, files: File[], isFolder: boolean): Purpose {
+  const has = (pattern: RegExp) => named(files, pattern).length > 0;
+  const hasSeveralImages = named(files, IMAGE).length > 1;
+  // A data set may hold a checkpoint, and a model's folder an example.
+  if (has(WEIGHTS) && !(isFolder && hasSeveralImages)) return "model";
+  if (shows("folder") && (isFolder || hasSeveralImages)) return "folder";
+  if (has(IMAGE) || has(SAVED)) return has(CSV) ? "predictions" : "image";
+  if (has(CSV) && local.folder) return "truth";
+  return has(LABELS) ? "labels" : "image";
+}
+
+function named(files: File[], pattern: RegExp): File[] {
+  return files.filter(({ name }) => pattern.test(name));
+}
+
+export function asImage(file: File): ImageSource {
+  return { name: file.name, origin: file };
 }

@@ -3,6 +3,7 @@
 
 import { html, nothing, type TemplateResult } from "lit";
 import { styleMap } from "lit/directives/style-map.js";
+import type { ImageSource } from "../element/image-source.js";
 import type { Workbench } from "../element/workbench.js";
 import type { Fit, Overview, Region } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
@@ -19,8 +20,8 @@ const KEY_PAUSE_MS = 350;
 const words = wording.crop;
 
 class CropMove {
-  /** Where the user has taken the frame. */
-  #draft?: { overview: Overview; centre: Position; isSent?: boolean };
+  /** Where the user has taken the frame on this photo, until they let go. */
+  #draft?: { image?: ImageSource; centre: Position };
   /** From the pointer to the frame's middle, while it is held. */
   #grip?: Position;
   #pause?: ReturnType<typeof setTimeout>;
@@ -30,39 +31,39 @@ class CropMove {
     this.#bench = bench;
   }
 
-  centreOn(overview: Overview): Position {
-    const draft = this.#draft;
-    const isPending = draft?.overview === overview && (!draft.isSent || this.#bench.activity);
-    return isPending ? draft.centre : middle(overview.seen);
+  centreOf(seen: Region): Position {
+    const { request, shown, state } = this.#bench;
+    if (this.#draft && this.#draft.image === shown?.image) return this.#draft.centre;
+    const asked = state === "loading" && request.image === shown?.image && request.centre;
+    return asked ? within(seen, ...asked) : middle(seen);
   }
 
   /** Beside the frame, it comes to the pointer. */
-  grab(overview: Overview, pointer: Position): void {
-    const [centre, { width, height }] = [this.centreOn(overview), overview.seen];
+  grab(seen: Region, pointer: Position): void {
+    const centre = this.centreOf(seen);
     const grip = { x: centre.x - pointer.x, y: centre.y - pointer.y };
-    const isInside = Math.abs(grip.x) <= width / 2 && Math.abs(grip.y) <= height / 2;
+    const isInside = Math.abs(grip.x) <= seen.width / 2 && Math.abs(grip.y) <= seen.height / 2;
     this.#grip = isInside ? grip : { x: 0, y: 0 };
-    if (!isInside) this.drag(overview, pointer);
+    if (!isInside) this.drag(seen, pointer);
   }
 
-  drag(overview: Overview, { x, y }: Position): void {
-    if (this.#grip) this.#move(overview, x + this.#grip.x, y + this.#grip.y);
+  drag(seen: Region, { x, y }: Position): void {
+    if (this.#grip) this.#move(within(seen, x + this.#grip.x, y + this.#grip.y));
   }
 
-  step(overview: Overview, arrow: Position): void {
-    const [{ x, y }, { width, height }] = [this.centreOn(overview), overview.seen];
-    this.#move(overview, x + arrow.x * width * KEY_STEP, y + arrow.y * height * KEY_STEP);
+  step(seen: Region, across: number, down: number): void {
+    const { x, y } = this.centreOf(seen);
+    this.#move(within(seen, x + across * seen.width * KEY_STEP, y + down * seen.height * KEY_STEP));
     this.#pause = setTimeout(() => this.drop(), KEY_PAUSE_MS);
   }
 
   drop(): void {
-    const [draft, bench] = [this.#draft, this.#bench];
-    this.#grip = undefined;
+    const [draft, { request }] = [this.#draft, this.#bench];
+    this.release();
     // Another photo may have been asked for since.
-    if (!draft || draft.isSent || bench.request.image !== bench.shown?.image) return;
-    draft.isSent = true;
+    if (!draft || draft.image !== request.image) return;
     const { x, y } = draft.centre;
-    reframe(bench, bench.request.fit, [Number(x.toFixed(3)), Number(y.toFixed(3))]);
+    reframe(this.#bench, request.fit, [Number(x.toFixed(3)), Number(y.toFixed(3))]);
   }
 
   release(): void {
@@ -71,13 +72,16 @@ class CropMove {
     this.#bench.changed();
   }
 
-  #move(overview: Overview, x: number, y: number): void {
-    const within = (at: number, size: number) => clamp(at, size / 2, 1 - size / 2);
-    const { width, height } = overview.seen;
+  #move(centre: Position): void {
     clearTimeout(this.#pause);
-    this.#draft = { overview, centre: { x: within(x, width), y: within(y, height) } };
+    this.#draft = { image: this.#bench.shown?.image, centre };
     this.#bench.changed();
   }
+}
+
+/** The nearest centre that keeps a frame of this size on the photo. */
+function within({ width, height }: Region, x: number, y: number): Position {
+  return { x: clamp(x, width / 2, 1 - width / 2), y: clamp(y, height / 2, 1 - height / 2) };
 }
 
 function middle({ left, top, width, height }: Region): Position {
@@ -97,7 +101,7 @@ export function cropView({ bench }: View, overview: Overview): TemplateResult {
   const shape = styleMap({ "--shape": overview.width / overview.height });
   const photo = html`<img src=${overview.picture} alt=${words.photo} draggable="false" />`;
   return html`
-    <div class="overview" style=${shape}>${photo}${isCropped ? frame(bench, overview) : nothing}</div>
+    <div class="overview" style=${shape}>${photo}${isCropped ? frame(bench, overview.seen) : nothing}</div>
     <div class="about">
       <p class="note">${isCropped ? words.hint : words.uncropped[fit]}</p>
       ${isCropped || fit !== "crop" ? button(label, () => reframe(bench, other), "link") : nothing}
@@ -106,21 +110,21 @@ export function cropView({ bench }: View, overview: Overview): TemplateResult {
   `;
 }
 
-function frame(bench: Workbench, overview: Overview): TemplateResult {
+function frame(bench: Workbench, seen: Region): TemplateResult {
   const move = bench.part(CropMove);
-  const [{ x, y }, { width, height }] = [move.centreOn(overview), overview.seen];
+  const [{ x, y }, { width, height }] = [move.centreOf(seen), seen];
   const [across, down] = [Math.round(100 * x), Math.round(100 * y)];
   const grab = (event: PointerEvent) => {
     if (event.button !== 0) return;
     (event.currentTarget as Element).setPointerCapture(event.pointerId);
-    move.grab(overview, pointerIn(event));
+    move.grab(seen, pointerIn(event));
   };
-  const press = onKeys(arrows((x, y) => move.step(overview, { x, y })));
+  const press = onKeys(arrows((x, y) => move.step(seen, x, y)));
   const place = { "--x": x, "--y": y, "--width": width, "--height": height };
   return html`<div
     class="mover" role="slider" tabindex="0" aria-label=${words.frame}
     aria-valuenow=${width <= height ? across : down} aria-valuetext=${words.position(across, down)}
-    @pointerdown=${grab} @pointermove=${(event: PointerEvent) => move.drag(overview, pointerIn(event))}
+    @pointerdown=${grab} @pointermove=${(event: PointerEvent) => move.drag(seen, pointerIn(event))}
     @pointerup=${() => move.drop()} @pointercancel=${() => move.release()} @keydown=${press}
   ><div class="seen" style=${styleMap(place)}></div></div>`;
 }

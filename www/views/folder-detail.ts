@@ -1,6 +1,7 @@
 // One image of a folder: why the model chose its class, beside what speaks for the true one.
 
 import { html, nothing, type TemplateResult } from "lit";
+import { asImage } from "../element/brought.js";
 import { Folder } from "../element/folder.js";
 import { withImage } from "../element/request.js";
 import type { Prediction } from "../wasm/keyhole.js";
@@ -21,7 +22,7 @@ export function detailView({ bench }: View, item?: Judged): TemplateResult {
   const { method = "occlusion" } = bench.request.settings;
 
   const open = (event: Event, target: Prediction) => {
-    const request = withImage(bench.request, { name: item.file.name, origin: item.file });
+    const request = withImage(bench.request, asImage(item.file));
     const settings = { ...request.settings, class: target.index };
     bench.ask({ ...request, fit: folder.fit, settings });
     const root = (event.currentTarget as Element).getRootNode() as ShadowRoot;

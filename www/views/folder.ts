@@ -90,12 +90,13 @@ function summaryView(view: View, folder: Folder, by: Record<Filter, Judged[]>, l
     : words.unsure(name, by.unsure.length, by.all.length);
   const source = labelled ? words.labelsFrom(table?.name) : words.noLabels;
   const unlabelled = labelled ? by.all.length - labelled : 0;
-  const strange = unknown.length > Number(labelled === 0);
+  // One folder that names no class is only a collection of photos.
+  const listsUnknown = unknown.length > (labelled ? 0 : 1);
   return html`
     <p class="finding" role="status">${finding}</p>
     <p class="note">
       ${source} ${unlabelled ? words.unlabelled(unlabelled) : nothing}
-      ${strange ? words.unknown(unknown.slice(0, LISTED_NAMES), unknown.length) : nothing}
+      ${listsUnknown ? words.unknown(unknown.slice(0, LISTED_NAMES), unknown.length) : nothing}
       ${button(words.chooseTable, () => view.pickFiles("truth"), "link")}
     </p>
     ${tableFault ? html`<p class="statement" role="status">${tableFault}</p>` : nothing}
