@@ -59,9 +59,9 @@ test("the settings reach Rust, and each says what it costs", () =>
       .getByText(new RegExp(`takes ${passes} passes through the model: about [\\d.]+ s`))
       .waitFor();
     const views = page.locator(".setting", { has: page.getByLabel("Views", { exact: true }) });
-    await views.getByText(/^4: [\d.]+ s$/).waitFor();
+    await views.getByText(/^At 4: [\d.]+ s$/).waitFor();
     await views.getByRole("spinbutton").fill("9");
-    await views.getByText(/^9: [\d.]+ s$/).waitFor();
+    await views.getByText(/^At 9: [\d.]+ s$/).waitFor();
     await assertAccessible(page);
 
     assert.equal((await set(page, /^\s*Views/, 3)).views, 3);

@@ -121,11 +121,21 @@ function optionsView(view: View, columns: Column[], shown: Explanation): Templat
   const panels = columns.flatMap(({ name, painting, result }) =>
     painting && result?.complete ? { name, ...painting } : [],
   );
-  const figure = () => mapsFigure({ title: words.figure, pictures: shown.pictures, panels });
+  const { [state.axis]: _, ...inCommon } = {
+    methods: wording.methods.each[state.methodOf(shown)].name,
+    classes: wording.result.subject(
+      firstName(shown.target.label),
+      shown.against && firstName(shown.against.label),
+    ),
+    models: modelName(shown.model.id),
+  };
+  const captions = [Object.values(inCommon).join(", "), view.bench.shown?.image.credit ?? ""];
+  const figure = () =>
+    mapsFigure({ title: words.figure, captions, pictures: shown.pictures, panels });
   return html`<div class="fields">
     ${checkField(words.sharedScale, state.sharesScale, (sharesScale) => state.set({ sharesScale }))}
     ${checkField(words.compose, state.composes, (composes) => state.set({ composes }))}
-    ${view.shows("keep") && panels.length > 0 ? figureButtons(view, "comparison", figure) : nothing}
+    ${view.shows("keep") && panels.length > 0 ? html`<div class="keep-as note">${words.keep} ${figureButtons(view, "comparison", figure)}</div>` : nothing}
   </div>`;
 }
 
@@ -152,9 +162,9 @@ function scoresView(columns: Column[], axis: Axis): TemplateResult | typeof noth
   </tr>`;
   const headings = [
     words.map,
-    `${minimalSize.name} ↓`,
-    `${deletion.name} ↓`,
-    `${insertion.name} ↑`,
+    `${minimalSize.name}\u00a0↓`,
+    `${deletion.name}\u00a0↓`,
+    `${insertion.name}\u00a0↑`,
     words.passes,
   ];
   const chart = (curve: Curve) => html`<figure>

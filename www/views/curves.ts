@@ -29,7 +29,10 @@ export function swatch(series: number): TemplateResult {
 export function curvesView(curve: Curve, measured: (Metrics | undefined)[]): TemplateResult {
   const { left, top, width, height } = PLOT;
   const series = measured.map((metrics) => metrics?.[`${curve}Curve`] ?? []);
-  const highest = Math.max(...series.flat());
+  // Both kinds of curve get the same axis.
+  const highest = Math.max(
+    ...measured.flatMap((it) => (it ? [...it.deletionCurve, ...it.insertionCurve] : [])),
+  );
   const ceiling = [0.001, 0.01, 0.1, 0.2, 0.5].find((limit) => highest <= limit) ?? 1;
   const [x, y] = [(at: number) => left + at * width, (at: number) => top + (1 - at) * height];
 

@@ -3,6 +3,7 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { catalogue } from "../api/model-files.js";
 import { hasEngine } from "../api/site-files.js";
+import { isPrepared } from "../element/prepared.js";
 import type { Workbench } from "../element/workbench.js";
 import { wording } from "../wording/index.js";
 import type { View } from "./view.js";
@@ -27,6 +28,12 @@ export function knowledgeView({ bench }: View): TemplateResult | typeof nothing 
     : catalogue.some(({ id }) => id === modelIdInUse(bench));
   const text = isImageNet ? wording.knowledge.imageNet : wording.knowledge.classes(labels?.length);
   return html`<p class="knowledge note">${text}</p>`;
+}
+
+/** A CPU that nobody asked for, or a guess about the model, is told above the result and not below. */
+export function isNews({ bench }: View): boolean {
+  const { device, model } = explainerInUse(bench) ?? {};
+  return !isPrepared(bench.request) && Boolean(device?.reason || model?.notes.length);
 }
 
 export function deviceView({ bench }: View): TemplateResult | typeof nothing {

@@ -4,7 +4,8 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { answerView } from "./answer.js";
 import { classesView } from "./classes.js";
-import { deviceView, knowledgeView } from "./device.js";
+import { cropSlot } from "./crop-slot.js";
+import { deviceView, isNews, knowledgeView } from "./device.js";
 import { examplesView } from "./examples.js";
 import { hidesExplanation, lessonFolds, quizView } from "./lessons.js";
 import { methodsView } from "./methods.js";
@@ -22,11 +23,13 @@ export function layoutView(view: View): TemplateResult {
   const ifExplained = (draw: () => unknown) => (hidesExplanation(view) ? nothing : draw());
   const { isNarrow } = view.local;
   const photo = panel("photo", photoView);
+  const crop = panel("photo", cropSlot);
+  const device = panel("device", deviceView);
   const subject = html`<div class="subject">
     ${isNarrow ? nothing : photo}
     ${panel("classes", classesView)}
     ${panel("classes", knowledgeView)}
-    ${panel("device", deviceView)}
+    ${isNarrow ? nothing : crop}
   </div>`;
   const folds = () => html`<div class="folds">
     ${panel("metrics", metricsFold)}
@@ -42,13 +45,15 @@ export function layoutView(view: View): TemplateResult {
         ${isNarrow ? panel("classes", answerView) : nothing}
         ${panel("methods", methodsView)}
         ${toolbarView(view)}
+        ${isNews(view) ? device : nothing}
         ${panel("samples", examplesView)}
         ${panel("quiz", quizView)}
         ${ifExplained(() => panel("result", resultView))}
-        ${isNarrow ? photo : nothing}
+        ${isNarrow ? [photo, crop] : nothing}
         ${ifExplained(() => panel("graph", structureView))}
         ${isNarrow ? subject : nothing}
         ${ifExplained(folds)}
+        ${isNews(view) ? nothing : device}
       </div>
     </div>
   `;

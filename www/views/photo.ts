@@ -2,7 +2,6 @@
 
 import { html, type TemplateResult } from "lit";
 import { wording } from "../wording/index.js";
-import { cropSlot } from "./crop-slot.js";
 import type { View } from "./view.js";
 import { whatIfControls, whatIfOverlay } from "./what-if.js";
 
@@ -20,8 +19,8 @@ export function photoView(view: View): TemplateResult {
         <img src=${shown.picture} alt=${words.seen} draggable="false" />
         ${whatIfOverlay(view)}
       </div>
-      <figcaption class="note">${words.seen}.<br />${shown.image.credit ?? shown.image.name}</figcaption>
+      <figcaption class="note">${words.seen}. ${shown.image.credit ?? shown.image.name}</figcaption>
     </figure>
-    ${whatIfControls(view)} ${cropSlot(view)}
+    ${whatIfControls(view)}
   `;
 }

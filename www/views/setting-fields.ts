@@ -26,6 +26,8 @@ export interface Kind {
   control(label: string, setting: Setting): TemplateResult;
   /** Other values that it could have, each with its name. */
   alternatives(inForce: unknown): [name: string, value: unknown][];
+  /** Of the alternatives, only the first that Rust accepts. */
+  showsOneCost?: boolean;
   /** It takes a row to itself. */
   isWide?: boolean;
 }
@@ -35,10 +37,12 @@ function number(factor: number): Kind {
   return {
     control: (label, { chosen, inForce, choose }) =>
       numberField(label, chosen as number, (inForce as number) ?? words.automatic, choose),
-    alternatives(inForce) {
-      const other = Math.ceil(Number(inForce) * factor);
-      return Number.isNaN(other) ? [] : [[`${other}`, other]];
-    },
+    alternatives: (inForce) =>
+      [Number(inForce) * factor, Number(inForce) / factor]
+        .filter(Number.isFinite)
+        .map(Math.ceil)
+        .map((other) => [wording.cost.at(other), other]),
+    showsOneCost: true,
   };
 }
 

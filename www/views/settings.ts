@@ -4,12 +4,12 @@ import { html, nothing, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { chooseSettings } from "../element/actions.js";
 import { Costs } from "../element/costs.js";
-import { Pace } from "../element/pace.js";
 import { withMethod } from "../element/request.js";
 import type { Workbench } from "../element/workbench.js";
-import type { DeviceChoice, Settings } from "../wasm/keyhole.js";
+import type { DeviceChoice } from "../wasm/keyhole.js";
 import { wording } from "../wording/index.js";
 import { button, choiceField } from "./fields.js";
+import { changesTo, costOf, totalCost } from "./setting-costs.js";
 import { KINDS, type Name, type Setting } from "./setting-fields.js";
 import type { View } from "./view.js";
 
@@ -22,37 +22,11 @@ export function settingsView(view: View): TemplateResult {
   const costs = bench.part(Costs);
   const names = (Object.keys(KINDS) as Name[]).filter((name) => costs.used.includes(name));
   const fields = names.map((name) => settingOf(view, name));
-  const alternatives = ({ name, inForce }: Setting) => {
-    const { typed } = costs;
-    const values =
-      typed?.name === name
-        ? [[`${typed.value}`, typed.value] as const]
-        : KINDS[name].alternatives(inForce);
-    return values.map(([text, value]) => ({ text, change: { [name]: value } as Settings }));
-  };
   costs.ask(
     settings,
-    fields.flatMap(alternatives).map(({ change }) => change),
+    fields.flatMap(changesTo).map(({ change }) => change),
   );
 
-  const passes = costs.passes(settings);
-  const secondsPerPass = bench.part(Pace).secondsPerPass(method);
-  const time = (count: number) =>
-    secondsPerPass ? wording.cost.time(count * secondsPerPass) : undefined;
-  const costOf = (field: Setting) => {
-    const priced = alternatives(field).map(({ text, change }) => ({
-      text,
-      count: costs.passes({ ...settings, ...change }),
-    }));
-    const texts = priced.flatMap(({ text, count }) =>
-      count && count !== passes
-        ? wording.cost.alternative(text, wording.cost.of(count, time(count)))
-        : [],
-    );
-    const isSame =
-      passes !== undefined && (priced.length === 0 || priced.some(({ count }) => count));
-    return texts.join(" · ") || (isSame ? wording.cost.none : "");
-  };
   const fieldView = (field: Setting) => {
     const { name } = field;
     const type = ({ target }: Event) => {
@@ -67,7 +41,7 @@ export function settingsView(view: View): TemplateResult {
   };
   const reset = () => bench.ask({ settings: withMethod({ class: settings.class }, method) });
   return html`<section class="panel settings" aria-label=${words.heading}>
-    <p class="total">${passes && wording.cost.asSet(passes, time(passes), wording.cost.hedges[method])} ${button(words.reset, reset, "link")}</p>
+    <p class="total">${totalCost(bench)} ${button(words.reset, reset, "link")}</p>
     ${repeat(fields, ({ name }) => name, fieldView)} ${modelFields(bench)}
   </section>`;
 }

@@ -255,13 +255,14 @@ export const page = {
     compose: "Add their composition",
     finding: (deletion: string, insertion: string) =>
       deletion === insertion
-        ? `Here ${deletion} ranks the pixels best, both to hide and to show.`
-        : `Here the class is lost soonest by following ${deletion}, and comes back soonest by following ${insertion}.`,
+        ? `Here ${deletion} does best at both deletion and insertion.`
+        : `Here ${deletion} does best at deletion, and ${insertion} at insertion.`,
     unlike:
       "Each map is measured by its own class and model, and one that starts out less sure has lower curves.",
     map: "Map",
     passes: "Passes",
     figure: "Maps side by side",
+    keep: "Keep as",
   },
 
   keep: {
@@ -339,8 +340,9 @@ export const page = {
     asSet: (passCount: number, time: string | undefined, hedge = "") =>
       `As it is set, this takes ${hedge}${passes(passCount)} through the model${time ? `: about ${time} on this device` : ""}.`,
     alternative: (value: string, cost: string) => `${value}: ${cost}`,
+    at: (value: number) => `At ${value}`,
     on: "On",
     off: "Off",
-    none: "No change in time",
+    none: "Same time either way",
   },
 };

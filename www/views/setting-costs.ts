@@ -1,0 +1,53 @@
+// What the settings cost, in words: Rust's count of passes at the pace measured on this device.
+
+import { Costs } from "../element/costs.js";
+import { Pace } from "../element/pace.js";
+import type { Workbench } from "../element/workbench.js";
+import type { Settings } from "../wasm/keyhole.js";
+import { wording } from "../wording/index.js";
+import { KINDS, type Setting } from "./setting-fields.js";
+
+const words = wording.cost;
+
+/** The changes to a setting whose cost is shown: what is being typed, or else some likely ones. */
+export function changesTo({ view, name, inForce }: Setting): { text: string; change: Settings }[] {
+  const { typed } = view.bench.part(Costs);
+  if (typed?.name === name)
+    return [{ text: words.at(typed.value), change: { [name]: typed.value } }];
+  return KINDS[name]
+    .alternatives(inForce)
+    .map(([text, value]) => ({ text, change: { [name]: value } }));
+}
+
+function timeOf(bench: Workbench, passes: number): string | undefined {
+  const secondsPerPass = bench
+    .part(Pace)
+    .secondsPerPass(bench.request.settings.method ?? "occlusion");
+  return secondsPerPass ? words.time(passes * secondsPerPass) : undefined;
+}
+
+export function totalCost(bench: Workbench): string {
+  const { settings } = bench.request;
+  const passes = bench.part(Costs).passes(settings);
+  const hedge = settings.method && words.hedges[settings.method];
+  return passes ? words.asSet(passes, timeOf(bench, passes), hedge) : "";
+}
+
+export function costOf(setting: Setting): string {
+  const { bench } = setting.view;
+  const passesWith = (change: Settings) =>
+    bench.part(Costs).passes({ ...bench.request.settings, ...change });
+  const priced = changesTo(setting).map(({ text, change }) => ({
+    text,
+    passes: passesWith(change),
+  }));
+  const asSet = passesWith({});
+  // Still on its way, or refused by Rust.
+  if (!asSet || (priced.length > 0 && priced.every(({ passes }) => !passes))) return "";
+  const texts = priced.flatMap(({ text, passes }) =>
+    passes && passes !== asSet
+      ? words.alternative(text, words.of(passes, timeOf(bench, passes)))
+      : [],
+  );
+  return (KINDS[setting.name].showsOneCost ? texts[0] : texts.join(" · ")) || words.none;
+}
