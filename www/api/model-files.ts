@@ -104,7 +104,8 @@ async function fetchFile(
   const etag = response.headers.get("etag");
   const tagged = etag && !afresh && (await store.readTagged(key, etag));
   if (tagged) {
-    void response.body?.cancel();
+    // It is refused if the download has just been stopped.
+    response.body?.cancel().catch(() => undefined);
     return fetched(tagged);
   }
 

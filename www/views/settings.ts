@@ -29,12 +29,14 @@ export function settingsView(view: View): TemplateResult {
 
   const fieldView = (field: Setting) => {
     const { name } = field;
-    const type = ({ target }: Event) => {
-      const value = (target as HTMLInputElement).valueAsNumber;
+    const preview = ({ target }: Event) => {
+      const { type, valueAsNumber: value } = target as HTMLInputElement;
+      // Redrawing a tick box now would undo the tick before its `change`.
+      if (type !== "number") return;
       costs.typed = Number.isFinite(value) ? { name, value } : undefined;
       bench.changed();
     };
-    return html`<div class="setting ${KINDS[name].isWide ? "wide" : ""}" @input=${type}>
+    return html`<div class="setting ${KINDS[name].isWide ? "wide" : ""}" @input=${preview}>
       ${KINDS[name].control(words.names[name], field)}
       <p class="note cost">${costOf(field)}</p>
     </div>`;
