@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { launchBrowser } from "../../scripts/browser.mjs";
 import { assertAccessible } from "./axe.mjs";
 import { BLUE, COLOURS, GREEN, MODEL, pixelsAt, RED, STRIPES } from "./colours.mjs";
 import { press } from "./hosting.mjs";
@@ -13,9 +12,7 @@ import { assertClose, ended, fixture, give, startSite } from "./site.mjs";
 const stripes = { name: "stripes.bmp", buffer: STRIPES };
 let site;
 before(async () => {
-  site = await startSite(undefined, () =>
-    launchBrowser(["--use-fake-device-for-media-stream=device-count=2"]),
-  );
+  site = await startSite(undefined, ["--use-fake-device-for-media-stream=device-count=2"]);
   site.files.set("stripes.bmp", STRIPES).set(
     "slide.html",
     `<!doctype html><script type="module" src="keyhole.js"></script>

@@ -16,11 +16,11 @@ export const samplePath = (name) => join(root, `www/public/samples/${name}.jpg`)
 
 export const isEngineFile = (url) => /\.wasm$|\/(models|fixtures)\//.test(url);
 
-/** `hosting` is as for `startServer`. */
-export async function startSite(hosting) {
+/** `hosting` is as for `startServer`, and `flags` are the browser's. */
+export async function startSite(hosting, flags) {
   const server = await startServer(hosting);
   const { base } = server;
-  const browser = await launchBrowser();
+  const browser = await launchBrowser(flags);
 
   return {
     ...server,
