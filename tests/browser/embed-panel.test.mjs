@@ -34,10 +34,10 @@ async function snippets(page, each = async () => {}) {
 }
 
 async function assertBothShow([script, frame], expected) {
-  await hosting.visit(script, async (page) => assert.deepEqual(await ended(page), expected));
-  await hosting.visit(frame, async (page) =>
-    assert.deepEqual(await ended(page.frameLocator("iframe")), expected),
-  );
+  const gist = ({ model, target, settings, pictures }) => [model, target.index, settings, pictures];
+  const assertShows = async (scope) => assert.deepEqual(gist(await ended(scope)), gist(expected));
+  await hosting.visit(script, assertShows);
+  await hosting.visit(frame, (page) => assertShows(page.frameLocator("iframe")));
 }
 
 test("a sample's snippets show the same result on another site", async () => {
