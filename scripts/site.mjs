@@ -12,8 +12,11 @@ import { fileTable, siteFiles } from "./site-files.mjs";
 import { webAppFiles } from "./web-app.mjs";
 
 export const dist = join(root, "dist");
-/** The empty page that the Embed panel fills with explanations. */
-export const EXPORT_PAGE = "exported.html";
+/**
+ * The empty page that the Embed panel fills with explanations. It is not named as HTML, into which
+ * some servers put scripts of their own.
+ */
+export const EXPORT_PAGE = "export-page.txt";
 export const NOTICES = "notices.txt";
 
 export async function buildSite() {
@@ -45,7 +48,7 @@ export function withNotices(html, notices) {
 }
 
 async function exportPage() {
-  const { html, libraries } = await bundleInline(EXPORT_PAGE, "exported");
+  const { html, libraries } = await bundleInline("exported.html", "exported");
   return withNotices(html, exportNotices(libraries));
 }
 

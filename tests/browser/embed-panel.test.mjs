@@ -7,7 +7,8 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { assertAccessible } from "./axe.mjs";
-import { downloadBy, press, SAVED, startHosting } from "./hosting.mjs";
+import { lorikeet } from "./graphs.mjs";
+import { downloadBy, press, startHosting } from "./hosting.mjs";
 import { ended, give } from "./site.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "keyhole-"));
@@ -60,19 +61,22 @@ test("a sample's snippets show the same result on another site", async () => {
 test("the snippets for the user's own photo come with the file that they name", async () => {
   let found;
   await site.visit("?sample=", async (page) => {
-    await give(page, "drop", { name: 'my "bird" #1.keyhole.json', buffer: SAVED });
+    await give(page, "drop", {
+      name: 'my "bird" #1.keyhole.json',
+      buffer: JSON.stringify(lorikeet()),
+    });
     await ended(page);
     found = await snippets(page, async () => {
       const download = await downloadBy(page, /^Save my/);
       hosting.course.files.set(download.suggestedFilename(), readFileSync(await download.path()));
     });
   });
-  await assertBothShow(found, JSON.parse(SAVED));
+  await assertBothShow(found, lorikeet());
 });
 
 test("several explanations are exported as one small file, which works alone", async () => {
   const MARKUP = "</title></script><img src=x onerror=alert(1)> $& <!-- explanations -->";
-  const [bird, odd] = [JSON.parse(SAVED), JSON.parse(SAVED)];
+  const [bird, odd] = [lorikeet(), lorikeet()];
   odd.target.label = MARKUP;
   const file = join(folder, "handout.html");
   await site.visit("", async (page) => {

@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { ENGINE_FILES, press, QUICK, SAVED, setAttributes, startHosting } from "./hosting.mjs";
+import { lorikeet } from "./graphs.mjs";
+import { ENGINE_FILES, press, QUICK, setAttributes, startHosting } from "./hosting.mjs";
 import { ended } from "./site.mjs";
 
 let hosting, site;
@@ -167,7 +168,7 @@ test("attributes choose the panels and the theme", () =>
     const seen = () => Promise.all(parts.map(async (part) => (await part.count()) > 0));
     const inkLevel = () =>
       page.locator("h2").evaluate((title) => Number(getComputedStyle(title).color.match(/\d+/)));
-    assert.deepEqual(await ended(page), JSON.parse(SAVED));
+    assert.deepEqual(await ended(page), lorikeet());
     await parts[0].first().waitFor();
     assert.deepEqual(await seen(), [true, false, false]);
     assert.ok((await inkLevel()) < 64);

@@ -1,13 +1,9 @@
 // Keyhole on one origin, and a teacher's pages on another.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { root } from "../../scripts/shell.mjs";
+import { lorikeet } from "./graphs.mjs";
 import { SHARED, startServer } from "./server.mjs";
 import { startSite } from "./site.mjs";
 
-/** The explanation that every build makes. */
-export const SAVED = readFileSync(join(root, "dist/samples/lorikeet.sag.keyhole.json"), "utf8");
 /** Attributes for a job that takes a moment: four windows, on one worker. */
 export const QUICK = 'device="cpu" workers="1" window="112" stride="112"';
 export const ENGINE_FILES = /\.wasm$|^models\//;
@@ -15,7 +11,7 @@ export const ENGINE_FILES = /\.wasm$|^models\//;
 export async function startHosting() {
   const site = await startSite({ headers: SHARED });
   const course = await startServer({ folders: { "reveal/": "node_modules/reveal.js/dist/" } });
-  course.files.set("dog.keyhole.json", SAVED);
+  course.files.set("dog.keyhole.json", JSON.stringify(lorikeet()));
   return {
     site,
     course,

@@ -9,8 +9,8 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { root } from "../../scripts/shell.mjs";
 import { assertAccessible } from "./axe.mjs";
-import { pressPatch } from "./graphs.mjs";
-import { ENGINE_FILES, press, SAVED, startHosting } from "./hosting.mjs";
+import { lorikeet, pressPatch } from "./graphs.mjs";
+import { ENGINE_FILES, press, startHosting } from "./hosting.mjs";
 import { assertAppWorks, assertWorks, makeApp, npm, recipe } from "./recipes.mjs";
 import { ended } from "./site.mjs";
 
@@ -47,7 +47,10 @@ test("Quarto", () => {
 
 test("Jupyter", () => {
   const [, html] = recipe("Jupyter", site.base).match(/HTML\(f"""(.*)"""\)/s);
-  return hosting.visit(html.replace("{saved}", Buffer.from(SAVED).toString("base64")), assertWorks);
+  return hosting.visit(
+    html.replace("{saved}", Buffer.from(JSON.stringify(lorikeet())).toString("base64")),
+    assertWorks,
+  );
 });
 
 test("reveal.js: on a scaled slide the pointer finds its patch, and the slide keys work", () => {

@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 import which from "which";
 import { root } from "../../scripts/shell.mjs";
-import { SAVED } from "../browser/hosting.mjs";
+import { lorikeet } from "../browser/graphs.mjs";
 import { SHARED, startServer } from "../browser/server.mjs";
 import { assertClose, PATIENCE_MS, samplePath } from "../browser/site.mjs";
 
@@ -66,13 +66,13 @@ const probabilities = ({ top }) => top.map(({ probability }) => probability);
 
 test("it opens on the sample, gets the same scores on the CPU, and explains a chosen photo", () =>
   visit("", async (page) => {
-    assert.deepEqual(await explained(page), JSON.parse(SAVED));
+    assert.deepEqual(await explained(page), lorikeet());
     await find(page, ".node");
     await click(page, ".picker .patch[tabindex='0']");
     await find(page, "::-p-text(With only 1 patch)");
 
     const own = await explained(page, { method: "occlusion", window: "112", stride: "112" });
-    assertClose(probabilities(own), probabilities(JSON.parse(SAVED)), 1e-4, "probabilities");
+    assertClose(probabilities(own), probabilities(lorikeet()), 1e-4, "probabilities");
     await find(page, "::-p-text(Running on the CPU)");
 
     await (await find(page, "input[type=file]")).uploadFile(samplePath("dog"));

@@ -18,7 +18,7 @@ export const FIGURE_PANELS: Panel[] = [
   "metrics",
 ];
 
-export const EXPORT_PAGE = "exported.html";
+export const EXPORT_PAGE = "export-page.txt";
 
 export interface Entry {
   caption: string;
