@@ -22,10 +22,12 @@ function passTimes(element, sets) {
   });
 }
 
-/** In the page: from each click until the answer is in the document. */
+/** In the page: from each click, which the pointer comes a moment before, until the answer is in the document. */
 async function clickTimes(element, [clicks, state]) {
   const times = [];
   for (const { patch, pauseMs } of clicks) {
+    const target = element.shadowRoot.querySelectorAll(".patch")[patch];
+    target.dispatchEvent(new PointerEvent("pointerover", { bubbles: true }));
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
     if (element.state !== state) throw new Error(`The element is ${element.state}, not ${state}.`);
     const meter = element.shadowRoot.querySelector(".meter");
@@ -33,7 +35,7 @@ async function clickTimes(element, [clicks, state]) {
     const observer = new MutationObserver(() => meter.ariaBusy === "false" && resolve());
     observer.observe(meter, { attributes: true });
     const startMs = performance.now();
-    element.shadowRoot.querySelectorAll(".patch")[patch].dispatchEvent(new PointerEvent("click"));
+    target.dispatchEvent(new PointerEvent("click"));
     await promise;
     times.push(performance.now() - startMs);
     observer.disconnect();

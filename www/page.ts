@@ -10,7 +10,7 @@ import { becomeWebApp } from "./web-app.js";
 /** Lets the sample's own pictures arrive before the model takes the connection. */
 const PRELOAD_AFTER_MS = 600;
 /** Parameters that say how the page looks, and not what it explains. */
-const LOOK = ["theme", "panels"];
+const LOOK = ["theme", "panels", "quiz-first"];
 
 const element = document.querySelector("keyhole-explainer") as ExplainerElement;
 const given = [...new URLSearchParams(location.search)].filter(([name]) =>

@@ -78,6 +78,14 @@ test("it asks without the explanation and then with it, scores both, and gives t
   });
 });
 
+test("with quiz-first the page opens on the quiz, and leaving it shows the explanation", () =>
+  site.visit("?quiz-first", async (page) => {
+    await heading(page, "Without the explanation: 1 of 5");
+    assert.equal(await page.locator(".result, .node, :focus").count(), 0);
+    await button(page, "Leave the quiz").click();
+    assert.equal(await page.locator(".node").count(), sag.nodes.length);
+  }));
+
 test("it can be played by keyboard alone", () =>
   visitSaved(site, saved, async (page) => {
     await button(page, /^Quiz/).press("Enter");

@@ -67,3 +67,15 @@ test("a lone probe goes ahead of a long job, and a withdrawn job sends no more",
   assert.deepEqual([[...(await click)], held], [[500, -500], []]);
   await withdrawn;
 });
+
+test("while clicks are expected, a job goes one probe at a time", async () => {
+  const { pool, held, finish, run } = heldPool(1, 1);
+  const job = run(range(10), 8);
+  pool.expectClicks();
+  const sizes = [];
+  while (held.length > 0) {
+    sizes.push(held[0].batch.length);
+    await finish();
+  }
+  assert.deepEqual([sizes, (await job).length], [[8, 1, 1], 20]);
+});

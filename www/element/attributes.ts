@@ -64,6 +64,7 @@ export const ATTRIBUTES = [
   "class",
   "target",
   "panels",
+  "quiz-first",
   "theme",
   ...MODEL,
   ...Object.keys(SETTINGS).map(dashed),

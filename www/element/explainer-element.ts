@@ -3,6 +3,7 @@
 import { html, LitElement, nothing, type TemplateResult, unsafeCSS } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { layoutView } from "../views/layout.js";
+import { Quiz } from "../views/quiz-state.js";
 import styles from "../views/styles/index.css?inline";
 import type { Local, View } from "../views/view.js";
 import type { Explanation } from "../wasm/keyhole.js";
@@ -82,6 +83,9 @@ export class ExplainerElement extends LitElement {
     const changes = readAttributes(this, this.#changedAttributes, bench.request);
     if (this.#changedAttributes.has("panels")) {
       this.#local = { ...this.#local, panels: readPanels(this.getAttribute("panels")) };
+    }
+    if (this.#changedAttributes.has("quiz-first")) {
+      bench.part(Quiz).comesFirst = this.hasAttribute("quiz-first");
     }
     this.#changedAttributes.clear();
     if (!this.hasUpdated && changes.model) bench.assume(changes.model);

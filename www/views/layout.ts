@@ -47,7 +47,7 @@ export function layoutView(view: View): TemplateResult {
         ${toolbarView(view)}
         ${isNews(view) ? device : nothing}
         ${panel("samples", examplesView)}
-        ${panel("quiz", quizView)}
+        ${quizView(view)}
         ${ifExplained(() => panel("result", resultView))}
         ${isNarrow ? [photo, crop] : nothing}
         ${ifExplained(() => panel("graph", structureView))}

@@ -13,7 +13,8 @@ const roundView = lazy(async () => (await import("./quiz.js")).roundView);
 
 /** In the first half of a quiz, nothing that was found may be in sight. */
 export function hidesExplanation({ bench }: View): boolean {
-  return bench.part(Quiz).stage === "before";
+  const quiz = bench.part(Quiz);
+  return quiz.stage === "before" || (quiz.comesFirst && !bench.shown?.result?.complete);
 }
 
 /** Goes above the result. */

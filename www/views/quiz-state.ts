@@ -20,17 +20,21 @@ export interface Guess {
 export interface Round {
   /** As it was at the start. */
   result: Explanation;
-  /** Where its questions start in the result's bank. */
-  first: number;
+  /** The reader has started it, and not the embedder. */
+  isAskedFor: boolean;
   questions: Question[];
   before: Guess[];
   after: Guess[];
 }
 
 export class Quiz {
+  /** A round is to start by itself, before any explanation has been seen. */
+  comesFirst = false;
   choice?: number;
   sureness = FIRST_SURENESS;
   #round?: Round;
+  /** The questions whose answers have been shown, as JSON. */
+  readonly #revealed = new Set<string>();
   #askedAtMs = 0;
   readonly #bench: Workbench;
 
@@ -40,7 +44,9 @@ export class Quiz {
 
   /** A round ends with the picture, class, model, baseline or grid that it is about. */
   get round(): Round | undefined {
-    const [then, now] = [this.#round?.result, this.#bench.shown?.result];
+    const now = this.#bench.shown?.result;
+    if (this.comesFirst && now?.complete && now.sag?.quiz.length) this.#deal(now, false);
+    const then = this.#round?.result;
     if (!then || !now) return undefined;
     const isSame = then.pictures.input === now.pictures.input && subjectOf(then) === subjectOf(now);
     if (!isSame || (now.sag && now.sag.grid !== then.sag?.grid)) this.#round = undefined;
@@ -72,19 +78,15 @@ export class Quiz {
     return this.choice === undefined ? undefined : this.question?.options[this.choice];
   }
 
-  /** Whether the bank has questions that come after this round's. */
-  get hasMore(): boolean {
-    const { round } = this;
-    return !!round && round.first + round.questions.length < (round.result.sag?.quiz.length ?? 0);
+  /** Those of a result's questions whose answers the reader has not seen. */
+  unseen({ sag }: Explanation): Question[] {
+    return sag?.quiz.filter((question) => !this.#revealed.has(JSON.stringify(question))) ?? [];
   }
 
-  /** Starts on the result's first questions, or goes on to the next of the round before. */
   start(result: Explanation): void {
-    const first = this.round && this.hasMore ? this.round.first + QUESTIONS_PER_ROUND : 0;
-    const questions = result.sag?.quiz.slice(first, first + QUESTIONS_PER_ROUND) ?? [];
-    this.#round = { result, first, questions, before: [], after: [] };
+    if (this.unseen(result).length === 0) this.#revealed.clear();
+    this.#deal(result, true);
     this.#bench.part(WhatIf).select([]);
-    this.#ask();
   }
 
   answer(): void {
@@ -93,7 +95,10 @@ export class Quiz {
     if (choice === undefined || !method) return;
     const seconds = (performance.now() - this.#askedAtMs) / 1000;
     this.guesses.push({ choice, sureness, seconds, method });
+    const revealed = this.stage === "verdict" ? this.round?.questions : undefined;
+    for (const question of revealed ?? []) this.#revealed.add(JSON.stringify(question));
     this.#ask();
+    this.#bench.changed();
   }
 
   leave(): void {
@@ -101,8 +106,14 @@ export class Quiz {
     this.#bench.changed();
   }
 
+  #deal(result: Explanation, isAskedFor: boolean): void {
+    const questions = this.unseen(result).slice(0, QUESTIONS_PER_ROUND);
+    this.#round = { result, isAskedFor, questions, before: [], after: [] };
+    this.comesFirst = false;
+    this.#ask();
+  }
+
   #ask(): void {
     [this.choice, this.sureness, this.#askedAtMs] = [undefined, FIRST_SURENESS, performance.now()];
-    this.#bench.changed();
   }
 }

@@ -60,7 +60,7 @@ export function verdictView({ bench }: View, round: Round): TemplateResult {
       ${questions.map(rowView)}
     </table>
     <div class="fields">
-      ${quiz.hasMore ? button(words.again, () => quiz.start(result)) : nothing}
+      ${quiz.unseen(result).length > 0 ? button(words.again, () => quiz.start(result)) : nothing}
       ${button(words.download, download)}
     </div>
     <p class="note">${words.privacy}</p>
@@ -69,15 +69,16 @@ export function verdictView({ bench }: View, round: Round): TemplateResult {
 
 /** A row for each guess. Questions and versions are counted from 1, as on the page. */
 function answersCsv(round: Round): string {
-  const { result, first, questions } = round;
+  const { result, questions } = round;
   const rows = HALVES.flatMap((half) =>
     round[half].map(({ choice, sureness, seconds, method }, index) => {
-      const { options, answer } = questions[index] as Question;
+      const question = questions[index] as Question;
+      const { options, answer } = question;
       const [one, two] = options;
       return {
         model: result.model.id,
         class: result.target.label,
-        question: first + index + 1,
+        question: (result.sag as Sag).quiz.indexOf(question) + 1,
         explanation: half === "after" ? method : "none",
         patches_1: one.patches.join(" "),
         patches_2: two.patches.join(" "),

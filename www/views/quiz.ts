@@ -27,9 +27,12 @@ export function roundView(view: View, round: Round): TemplateResult {
     stage === "verdict"
       ? words.verdict
       : words.progress[stage](guesses.length + 1, round.questions.length);
+  const isInUse = round.isAskedFor || round.before.length > 0;
+  const arrive = (heading?: Element) =>
+    isInUse && takeFocus(heading, stage === "verdict" ? "start" : "nearest");
   return html`<section class="quiz ${stage}" aria-label=${words.title}>
     <header>
-      <h2 tabindex="-1" ${guard([round, title], () => ref((heading) => takeFocus(heading, stage === "verdict" ? "start" : "nearest")))}>${title}</h2>
+      <h2 tabindex="-1" ${guard([round, title], () => ref(arrive))}>${title}</h2>
       ${button(stage === "verdict" ? words.close : words.leave, () => quiz.leave(), "link")}
     </header>
     ${stage === "verdict" ? verdictView(view, round) : questionView(view, round)}

@@ -16,12 +16,9 @@ export function rootsFinding(sag: Sag): string {
   return wording.roots.finding(smallest.patches.length, sag.grid ** 2, level, others.length);
 }
 
-/** What the scores are the probability of. A heatmap's contrast does not change them. */
-export function targetName({ target, against, sag }: Explanation): string {
-  return wording.result.subject(
-    firstName(target.label),
-    sag && against && firstName(against.label),
-  );
+/** What the scores are the probability of. */
+export function targetName({ target, against }: Explanation): string {
+  return wording.result.subject(firstName(target.label), against && firstName(against.label));
 }
 
 export function badge(index: number): TemplateResult {

@@ -125,6 +125,12 @@ export class WhatIf {
     this.#bench.changed();
   }
 
+  /** A click is near. A question that needs no pass is enough to make a running job give way. */
+  approach(): void {
+    const bench = this.#bench;
+    if (bench.activity && bench.hasSession) void bench.withSession((session) => session.whatIf({}));
+  }
+
   /** Gets the answer that is now due, if there is one. It may be called at any time. */
   catchUp(): void {
     const [{ selection }, result] = [this, this.#result];
@@ -144,9 +150,8 @@ export class WhatIf {
   async #ask(selection: Selection, result: Explanation): Promise<void> {
     const picture = this.#picture;
     this.#isAsking = true;
-    const { target, against, sag, settings } = result;
-    // Under a contrast, a graph's scores are shares of two classes.
-    const classes = { class: target.index, against: sag && against?.index };
+    const { target, against, settings } = result;
+    const classes = { class: target.index, against: against?.index };
     const question = { mask: selection.mask, baseline: settings.baseline, ...classes };
     const reply = await this.#bench.withSession((session, signal) =>
       session.whatIf(question, { signal }),

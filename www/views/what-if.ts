@@ -40,7 +40,8 @@ export function whatIfOverlay(view: View): unknown {
       : hiddenPicture(pictures, selection.mask, "baseline"));
   const markOf = (patch: number) => (picked.includes(patch) ? effect : undefined);
   const toggle = (patch: number) => whatIf.toggle(patch);
-  return html`<div class="trial stack">
+  const approach = () => whatIf.approach();
+  return html`<div class="trial stack" @pointerover=${approach} @focusin=${approach}>
     ${picture ?? nothing}
     ${tool === "brush" ? brushOverlay(view, pictures) : patchPicker(view, { grid, markOf, toggle })}
   </div>`;
@@ -87,8 +88,9 @@ function meterView(whatIf: WhatIf, result: Explanation | undefined): TemplateRes
   </div>`;
 }
 
-function wholeOf({ sag, target }: Explanation): number {
-  return sag?.whole ?? target.probability;
+/** Under a contrast, scores are the target's share of the two classes. */
+function wholeOf({ sag, target: { probability }, against }: Explanation): number {
+  return sag?.whole ?? (against ? probability / (probability + against.probability) : probability);
 }
 
 function sentence({ selection, probability, winner }: Answer, result: Explanation): string {

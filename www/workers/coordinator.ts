@@ -106,6 +106,8 @@ export function picture(id: number, variation: WhatIf): string {
 }
 
 export function whatIf(id: number, question: WhatIf): Promise<WhatIfAnswer> {
+  // On a GPU, small batches would cost the job far more than they save the click.
+  if (engines.device === "cpu") engines.team.expectClicks();
   return session(id).whatIf(question);
 }
 

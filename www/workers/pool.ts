@@ -1,5 +1,8 @@
 // Shares the probes of every job among the engine workers.
 
+/** How long after one click another is expected. */
+const ATTENTION_MS = 3000;
+
 export interface Order<Worker, Item> {
   /** Probes, or images to take gradients of. */
   items: Item[];
@@ -27,6 +30,7 @@ export class Pool<Worker> {
   readonly #lanes: Lane<Worker>[];
   readonly #depth: number;
   #queue: Request<Worker>[] = [];
+  #attentiveUntilMs = 0;
 
   /** `depth` is how many batches a worker may hold at once. */
   constructor(workers: Worker[], depth: number) {
@@ -49,6 +53,11 @@ export class Pool<Worker> {
     });
   }
 
+  /** For a while each batch is of one item, so that a click waits for one pass at most. */
+  expectClicks(): void {
+    this.#attentiveUntilMs = performance.now() + ATTENTION_MS;
+  }
+
   /** Gives up on the order for this very array, if some of it is still waiting for a worker. */
   withdraw(items: unknown[]): void {
     const request = this.#queue.find((request) => request.items === items);
@@ -62,7 +71,8 @@ export class Pool<Worker> {
       // Batches shrink towards the end of a round, so that all workers finish together.
       const waiting = this.#queue.reduce((sum, it) => sum + it.items.length - it.sent, 0);
       const share = Math.ceil(waiting / (2 * this.#lanes.length - 1));
-      void this.#send(lane, request, Math.min(share, request.batchSize));
+      const most = performance.now() < this.#attentiveUntilMs ? 1 : request.batchSize;
+      void this.#send(lane, request, Math.min(share, most));
     }
   }
 
