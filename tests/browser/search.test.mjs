@@ -82,7 +82,7 @@ test("the search and a budget in seconds can be chosen, and a result that needs 
   await page.getByLabel("Budget", { exact: true }).fill("600");
   await page.getByLabel("Grid").fill("2");
   await page.getByLabel("Grid").press("Enter");
-  await page.getByRole("combobox", { name: "Search" }).selectOption("beam");
+  await page.getByRole("combobox", { name: "Search", exact: true }).selectOption("beam");
   await ended(page);
   await choose("Forbid");
   for (const patch of [0, 1, 3]) await pressPatch(page, patch, { grid: 2 });

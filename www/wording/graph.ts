@@ -15,7 +15,7 @@ export const graph = {
     searching: "Looking for a set of patches that is enough alone…",
     size: patches,
     reading:
-      "Each of these roots keeps at least 90% of the confidence, and has no patch to spare. The model saw none of the grey part, and p is its probability for the rest.",
+      "Such a set is a root: it keeps at least 90% of the confidence, with no patch to spare. The model saw none of the grey part, and p is its probability for the rest.",
     found: (all: number, shown: number) => `Of ${all} roots found, these ${shown} differ most.`,
     formula: "The roots as a rule",
     formulaReading: (target: string) =>
