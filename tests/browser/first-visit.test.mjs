@@ -48,6 +48,9 @@ test("the model loads behind the sample, which is what that model computes", () 
     });
     await page.getByText(/Running on the/).waitFor();
     assert.deepEqual(await page.evaluate(() => window.states), []);
+    await page.getByRole("button", { name: "Model:" }).click();
+    await page.getByRole("heading", { name: "Preprocessing" }).waitFor();
+    await assertAccessible(page);
 
     await page.goto(`${site.base}?sample=lorikeet&method=sag&device=cpu`);
     const computed = await ended(page);

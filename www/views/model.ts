@@ -29,6 +29,7 @@ export function modelView(view: View): TemplateResult {
 
   return html`
     <section class="panel model" aria-label=${words.heading}>
+      <h2 class="unseen">${words.heading}</h2>
       <p class="note">${words.catalogueHint}</p>
       <div class="catalogue" role="group" aria-label=${words.catalogue}>${catalogue.map(entry)}</div>
       <form class="fields" @submit=${loadTyped}>

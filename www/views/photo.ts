@@ -19,7 +19,7 @@ export function photoView(view: View): TemplateResult {
         <img src=${shown.picture} alt=${words.seen} draggable="false" />
         ${whatIfOverlay(view)}
       </div>
-      <figcaption class="note">${words.seen}. ${shown.image.credit ?? shown.image.name}</figcaption>
+      <figcaption class="note">${words.seen}.<br />${shown.image.credit ?? shown.image.name}</figcaption>
     </figure>
     ${whatIfControls(view)}
   `;

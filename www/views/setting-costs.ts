@@ -8,6 +8,8 @@ import { wording } from "../wording/index.js";
 import { KINDS, type Setting } from "./setting-fields.js";
 
 const words = wording.cost;
+/** The costs of more choices than this are given as a range. */
+const MOST_LISTED = 2;
 
 /** The changes to a setting whose cost is shown: what is being typed, or else some likely ones. */
 export function changesTo({ view, name, inForce }: Setting): { text: string; change: Settings }[] {
@@ -44,10 +46,15 @@ export function costOf(setting: Setting): string {
   const asSet = passesWith({});
   // Still on its way, or refused by Rust.
   if (!asSet || (priced.length > 0 && priced.every(({ passes }) => !passes))) return "";
-  const texts = priced.flatMap(({ text, passes }) =>
-    passes && passes !== asSet
-      ? words.alternative(text, words.of(passes, timeOf(bench, passes)))
-      : [],
+  const others = priced.flatMap(({ text, passes }) =>
+    passes && passes !== asSet ? { text, passes } : [],
   );
-  return (KINDS[setting.name].showsOneCost ? texts[0] : texts.join(" · ")) || words.none;
+  const cost = (passes: number) => words.of(passes, timeOf(bench, passes));
+  if (others.length > MOST_LISTED) {
+    const counts = others.map(({ passes }) => passes);
+    return words.range(cost(Math.min(...counts)), cost(Math.max(...counts)));
+  }
+  const listed = KINDS[setting.name].showsOneCost ? others.slice(0, 1) : others;
+  const texts = listed.map(({ text, passes }) => words.alternative(text, cost(passes)));
+  return texts.join(" · ") || (words.unplanned[setting.name] ?? words.none);
 }

@@ -1,6 +1,6 @@
 // The page as a whole: methods, progress, heatmaps and settings.
 
-import type { Method, Operation, StatementKind, Unit } from "../wasm/keyhole.js";
+import type { Method, Operation, Settings, StatementKind, Unit } from "../wasm/keyhole.js";
 import { count, passes } from "./counts.js";
 
 export const page = {
@@ -314,8 +314,8 @@ export const page = {
       grid: "Grid",
       beamWidth: "Beam width",
       guide: "Guide the search by",
-      minimality: "Check that roots are minimal",
-      checkBaselines: "Check roots on the other baselines",
+      minimality: "Minimality check",
+      checkBaselines: "Try the other baselines",
       flip: "Find what flips the answer",
     },
     fit: "Fit",
@@ -324,7 +324,7 @@ export const page = {
     placements: { grid: "on a grid", gradient: "by the gradient" },
     norms: { l1: "sum (L1)", l2: "length (L2)", max: "largest" },
     searches: { auto: "auto", beam: "beam", combinatorial: "combinatorial" },
-    minimalities: { children: "without each patch", full: "against every subset" },
+    minimalities: { children: "each patch", full: "every subset" },
     fits: { crop: "centre crop", squash: "squash", pad: "pad" },
     devices: { auto: "auto", gpu: "GPU", cpu: "CPU" },
   },
@@ -340,6 +340,14 @@ export const page = {
     asSet: (passCount: number, time: string | undefined, hedge = "") =>
       `As it is set, this takes ${hedge}${passes(passCount)} through the model${time ? `: about ${time} on this device` : ""}.`,
     alternative: (value: string, cost: string) => `${value}: ${cost}`,
+    range: (least: string, most: string) => `Others: ${least} to ${most}`,
+    /** For settings whose cost depends on what the search finds. */
+    unplanned: {
+      grid: "A finer grid takes longer",
+      beamWidth: "A wider beam takes longer",
+      minimality: "Every subset: doubles with each patch of a root",
+      checkBaselines: "On: a few passes for each root",
+    } as Partial<Record<keyof Settings, string>>,
     at: (value: number) => `At ${value}`,
     on: "On",
     off: "Off",
