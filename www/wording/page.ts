@@ -344,7 +344,6 @@ export const page = {
     /** For settings whose cost depends on what the search finds. */
     unplanned: {
       grid: "A finer grid takes longer",
-      beamWidth: "A wider beam takes longer",
       minimality: "Every subset: doubles with each patch of a root",
       checkBaselines: "On: a few passes for each root",
     } as Partial<Record<keyof Settings, string>>,
