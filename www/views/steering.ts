@@ -47,13 +47,16 @@ export function steeringControls({ bench }: View): TemplateResult {
     steering.budgetUnit = budgetUnit;
     bench.note({ passes: undefined, seconds: undefined, [budgetUnit]: amount || undefined });
   };
+  // At once: on leaving the field, the costs in Settings would move what is being clicked.
+  const type = ({ target }: Event) =>
+    target instanceof HTMLInputElement && setBudget(unit, target.valueAsNumber);
   return html`
     <div class="tools">
       ${segmented(words.click, words.modes, steering.marking, mark)}
       ${require.length + forbid.length > 0 ? button(wording.whatIf.clear, clear, "link") : nothing}
     </div>
     <p class="note">${words.hint}</p>
-    <div class="fields">
+    <div class="fields" @input=${type}>
       ${numberField(words.budget, seconds ?? passes, wording.settings.automatic, (amount) => setBudget(unit, amount))}
       ${choiceField(words.unit, words.units, unit, setBudget)}
     </div>
