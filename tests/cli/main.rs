@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod gradients;
+mod graphs;
 mod maps;
 mod pretrained;
 mod study;
