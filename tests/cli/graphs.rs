@@ -6,15 +6,15 @@ use crate::Folder;
 fn what_was_checked_of_a_graph_is_printed_and_exported() {
     let folder = Folder::new();
     let call = "explain bird.png --method sag --grid 3 --search beam --beam-width 1 --guide gradcam \
-                --minimality full --check-baselines --flip --export dot,csv";
+                --minimality full --check-baselines --flip --export dot,csv --out out";
     let (text, _) = folder.run(call, 0);
-    let saved = folder.saved("bird");
+    let saved = folder.saved("out/bird");
     let (sag, flip) = (saved.sag.unwrap(), saved.flip.unwrap());
     let hiding = format!("hiding {:?} makes it {}", flip.hidden, flip.to.label);
     for said in ["no subset suffices", " on mean (", " on blur (", &sag.formula, &hiding] {
         assert!(text.contains(said), "{text}");
     }
     let lines = |name: &str| String::from_utf8(folder.read(name)).unwrap().lines().count();
-    assert_eq!(lines("bird.keyhole.csv"), 1 + sag.nodes.len());
-    assert_eq!(lines("bird.keyhole.dot"), 4 + sag.nodes.len() + sag.edges.len());
+    assert_eq!(lines("out/bird.keyhole.csv"), 1 + sag.nodes.len());
+    assert_eq!(lines("out/bird.keyhole.dot"), 4 + sag.nodes.len() + sag.edges.len());
 }

@@ -11,6 +11,9 @@ use crate::Result;
 pub const USUAL: &str = "gradcam,guided-gradcam,integrated-gradients,occlusion,subspace,igos,\
                          auto,combinatorial,beam-3,beam-5,beam-10,beam-15,auto@blur,beam-3@blur";
 
+/// For integrated gradients.
+const SUPPLEMENTS_STEPS: usize = 128;
+
 pub struct Part {
     /// Such as `occlusion` or `beam-3`.
     pub name: String,
@@ -29,8 +32,8 @@ impl Part {
         Ok(Self { name, settings })
     }
 
-    /// Reads `NAME` or `NAME@BASELINE`. All else is as in `shared`, but that the paper's searches
-    /// have the paper's guide unless another is given.
+    /// Reads `NAME` or `NAME@BASELINE`. All else is as in `shared`, but that a guide or a number
+    /// of steps that is not given there is the papers'.
     pub fn parse(text: &str, shared: &Settings) -> Result<Self> {
         let settings = Self::read(text, shared.clone()).ok_or_else(|| {
             Error::Settings(format!(
@@ -48,14 +51,16 @@ impl Part {
         if let Some(width) = text.strip_prefix("beam-") {
             (text, settings.beam_width) = ("beam", width.parse().ok()?);
         }
-        Some(match Search::from_str(text, false) {
-            Ok(search) => {
-                let papers_guide = (search != Search::Auto).then_some(Method::Igos);
-                let guide = settings.guide.or(papers_guide);
-                Settings { method: Method::Sag, search, guide, ..settings }
-            }
-            Err(_) => Settings { method: Method::from_str(text, false).ok()?, ..settings },
-        })
+        match Search::from_str(text, false) {
+            Ok(search) => (settings.method, settings.search) = (Method::Sag, search),
+            Err(_) => settings.method = Method::from_str(text, false).ok()?,
+        }
+        if settings.method == Method::Sag && settings.search != Search::Auto {
+            settings.guide.get_or_insert(Method::Igos);
+        } else if settings.method == Method::IntegratedGradients {
+            settings.steps.get_or_insert(SUPPLEMENTS_STEPS);
+        }
+        Some(settings)
     }
 
     /// The names in JSON of the settings that bear on its records.
