@@ -14,7 +14,7 @@ import {
   visitSaved,
 } from "./graphs.mjs";
 import { range, seeded } from "./seeded.mjs";
-import { assertClose, startSite } from "./site.mjs";
+import { assertClose, give, startSite } from "./site.mjs";
 
 const saved = lorikeet();
 const { sag } = saved;
@@ -76,6 +76,26 @@ test("a collapsed node hides what is under it and stays where it was, with no mo
     await page.keyboard.press("Enter");
     assert.equal(await page.locator(".node").count(), sag.nodes.length);
     assert.deepEqual(modelRequests(page), []);
+  }));
+
+test("another picture's graph starts afresh", () =>
+  visitSaved(site, saved, async (page) => {
+    const width = await drawingWidth(page);
+    await press(page, "Zoom in");
+    await page.getByRole("button", { name: "Collapse" }).first().click();
+    const pictures = { ...saved.pictures, input: saved.pictures.baseline };
+    const buffer = JSON.stringify({ ...saved, pictures });
+    await give(page, "drop", { name: "black.keyhole.json", buffer });
+    await page
+      .locator(".node")
+      .nth(sag.nodes.length - 1)
+      .waitFor();
+    await page.evaluate(
+      () => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn))),
+    );
+    assert.equal(await drawingWidth(page), width);
+    await press(page, "Zoom in");
+    assert.ok((await drawingWidth(page)) > 1.2 * width);
   }));
 
 test("the keys move, zoom, pan and fit, and all others reach the page around", () =>

@@ -61,7 +61,7 @@ export function structureView(view: View): TemplateResult | typeof nothing {
   const toggleText = () => set({ folds: { ...local.folds, graphText: !asText } });
   return html`<section class="structure ${bench.isSuperseded ? "superseded" : ""}">
     <h3>${words.heading}</h3>
-    ${keyed(pictures.input, keyed(grid, graph))}
+    ${keyed(grid + pictures.input, html`${graph}`)}
     <button type="button" class="disclosure as-text" aria-expanded=${asText} @click=${toggleText}>${words.asText}</button>
     ${asText ? graphTextView(view, sag) : nothing}
     ${formulaView(view, result, sag)} ${checksView(view, sag)}
