@@ -53,7 +53,7 @@ function nearlyLargest(pixels: Float32Array): number | undefined {
 }
 
 /** Whether two maps' values mean the same, so that one colour scale can serve both. */
-export function areComparable(one: Heatmap, other: Heatmap): boolean {
+function areComparable(one: Heatmap, other: Heatmap): boolean {
   return one.unit === other.unit && one.unit !== "arbitrary" && one.signed === other.signed;
 }
 

@@ -1,0 +1,155 @@
+// Reading, measuring and comparing heatmaps.
+
+import type { Operation, Unit } from "../wasm/keyhole.js";
+import { count } from "./counts.js";
+
+export const maps = {
+  heatmap: {
+    units: {
+      "probability-fall": {
+        legend: "Fall in confidence when hidden",
+        finding: (place: string, peak: string) =>
+          `Hiding the reddest part, ${place}, takes away about ${peak} of the model’s confidence.`,
+      },
+      "log-odds": {
+        legend: "Log-odds for the class against its rival",
+        finding: (place: string, peak: string) =>
+          `The part ${place} does most to favour the class over its rival, by ${peak} in log-odds.`,
+      },
+      "feature-distance": {
+        legend: "How far the features move when hidden",
+        finding: (place: string, peak: string) =>
+          `Hiding the brightest part, ${place}, moves the features by ${peak} of their length.`,
+      },
+      "subspace-distance": {
+        legend: "Change in the feature subspace when hidden",
+        finding: (place: string, peak: string) =>
+          `Hiding the brightest part, ${place}, changes the features by ${peak}, where 0 is unchanged and 1 is unrelated.`,
+      },
+      probability: {
+        legend: "Mean confidence when shown",
+        finding: (place: string, peak: string) =>
+          `When the brightest part, ${place}, is among what is shown, the confidence averages ${peak}.`,
+      },
+      logit: {
+        legend: "Each pixel’s part of the class’s score",
+        finding: (place: string) =>
+          `The pixels that add most to the class’s score gather ${place}.`,
+      },
+      hiding: {
+        legend: "How much the mask hides",
+        finding: (place: string, peak: string) =>
+          `To take the class away, the mask hides most ${place}, where it covers ${peak}.`,
+      },
+      share: {
+        legend: "Each pixel’s share of the whole map",
+        finding: (place: string) => `The map is strongest ${place}.`,
+      },
+      arbitrary: {
+        legend: "Strength, in this map’s own units",
+        finding: (place: string) => `The evidence for the class is strongest ${place}.`,
+      },
+    } satisfies Record<Unit, object>,
+    /** The picture in thirds, each from 0 to 2. */
+    place: (row: number, column: number) => {
+      const sides = [["top", "", "bottom"][row], ["left", "", "right"][column]].join(" ").trim();
+      return sides ? `at the ${sides}` : "in the middle";
+    },
+    slight: (most: string) =>
+      `No one spot matters much: even the strongest colour is a change of only ${most}. The attention graph can show what the model has to spare.`,
+    nothingInFavour: "No one part of the photo speaks for this class.",
+    unfinished: "The map so far.",
+    signed: "Red speaks for the class, and blue against it.",
+    unsigned: "The brighter, the more it matters.",
+    picture: "The heatmap, over what the model sees",
+    explore: "Heatmap. Arrow keys read its values",
+    pointHint: "Point at the map, or tap it, to read a value.",
+    at: (x: number, y: number) => `at pixel ${x}, ${y}`,
+    noValue: "No value",
+    square: (score: string) => `The outlined square alone scores ${score}.`,
+    opacity: "Opacity",
+    threshold: "Threshold",
+    noThreshold: "none",
+  },
+
+  subspace: {
+    heading: (isPointedAt: boolean) =>
+      `Inside the ${isPointedAt ? "outlined" : "strongest"} square`,
+    reading:
+      "The features of these views, with the square hidden, span a subspace. The wider its angles to the whole photo’s subspace, the more the square mattered.",
+    show: "Show the views",
+    views: "Views",
+    unchanged: "unchanged",
+    angles: (degrees: string[]) => `Canonical angles: ${degrees.join(", ")}`,
+    operations: {
+      autocontrast: "autocontrast",
+      equalise: "equalise",
+      "shear-x": "shear x",
+      "shear-y": "shear y",
+      "translate-x": "shift x",
+      "translate-y": "shift y",
+      rotate: "rotate",
+      brightness: "brightness",
+      saturation: "saturation",
+      contrast: "contrast",
+      sharpness: "sharpness",
+      posterise: "posterise",
+      solarise: "solarise",
+    } satisfies Record<Operation, string>,
+  },
+
+  metrics: {
+    heading: "Test this map",
+    hint: "Are its hottest pixels really the ones that count?",
+    invitation:
+      "Any map looks plausible. A good one ranks the pixels so that hiding the hottest soon loses the class, and showing only those soon brings it back.",
+    measure: "Measure it",
+    finding: (size: string, label: string) =>
+      `It takes the hottest ${size} of the pixels to make the model as sure of “${label}” as the whole photo does.`,
+    minimalSize: {
+      name: "Minimal size",
+      meaning: "The least that is enough. Lower is better.",
+      picture: "What the model saw at the minimal size",
+    },
+    deletion: {
+      name: "Deletion",
+      meaning: "The area under the curve. Lower is better.",
+      axis: "Pixels hidden, hottest first",
+      chart: "The class’s probability as the hottest pixels are hidden",
+    },
+    insertion: {
+      name: "Insertion",
+      meaning: "The area under the curve. Higher is better.",
+      axis: "Pixels shown, hottest first",
+      chart: "The class’s probability as the hottest pixels are shown",
+    },
+    protocol: (steps: number, baseline: string) =>
+      `Measured in ${count(steps, "step")}, hiding with ${baseline}. Compare only figures that were measured alike.`,
+  },
+
+  compare: {
+    heading: "Compare",
+    hint: "Methods, classes or models, side by side",
+    axis: "What to compare",
+    axes: { methods: "Methods", classes: "Classes", models: "Models" },
+    about: {
+      methods: (label: string) => `Tick the methods that should explain “${label}”.`,
+      classes: (method: string) => `Tick the classes that ${method} should explain.`,
+      models: (method: string, label: string) =>
+        `Tick the models. Each is given these same pixels, and ${method} explains its “${label}”. Those with a size are downloaded from huggingface.co.`,
+    },
+    probability: (label: string, probability: string) => `${label}: ${probability}`,
+    sharedScale: "One colour scale where the units agree",
+    compose: "Add their composition",
+    finding: (deletion: string, insertion: string) =>
+      deletion === insertion
+        ? `Here ${deletion} does best at both deletion and insertion.`
+        : `Here ${deletion} does best at deletion, and ${insertion} at insertion.`,
+    unlike:
+      "Each map is measured by its own class and model, and one that starts out less sure has lower curves.",
+    map: "Map",
+    passes: "Passes",
+    figure: "Maps side by side",
+    keep: "Keep as",
+  },
+};
