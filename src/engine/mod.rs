@@ -41,7 +41,7 @@ struct Loaded {
 }
 
 enum Path {
-    Fast(Program),
+    Fast(Box<Program>),
     Plain(Plain),
 }
 
@@ -53,7 +53,7 @@ impl Engine {
 
     fn of_plan(plan: Plan, device: &Device) -> Result<Self> {
         let input_shape = [2, 0, 1].map(|axis| plan.steps[0].shape[axis]);
-        Ok(Self::load(input_shape, Path::Fast(Program::new(plan, device)?), device))
+        Ok(Self::load(input_shape, Path::Fast(Program::new(plan, device)?.into()), device))
     }
 
     /// Runs the graph as it is, one burn operation per node. Tests compare [`Self::new`] with it.
