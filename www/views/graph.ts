@@ -181,7 +181,10 @@ class Graph extends AsyncDirective {
 
   /** Later, since focus can move in the middle of drawing. */
   #redraw(): void {
-    queueMicrotask(() => this.isConnected && this.setValue(this.render(this.#input)));
+    queueMicrotask(() => {
+      // Lit does not tell a directive when `keyed` drops it, so the document is asked.
+      if (this.#section.value?.isConnected) this.setValue(this.render(this.#input));
+    });
   }
 
   readonly #placePeek = (): void => {
