@@ -50,12 +50,16 @@ function publish(name) {
   server.files.set("service-worker.js", worker);
 }
 
-/** Has the browser look for a new release, and gives the state that its worker ends in. */
-const update = () =>
+/** Has the browser look for a new release, and says whether one is then ready. */
+const findsRelease = () =>
   page.evaluate(async () => {
-    const { installing } = await (await navigator.serviceWorker.ready).update();
-    await new Promise((resolve) => installing.addEventListener("statechange", resolve));
-    return installing.state;
+    const registration = await navigator.serviceWorker.ready;
+    // Twice, since the first may only join a look of the browser's own that began earlier.
+    for (let look = 0; look < 2; look++) {
+      const { installing } = await registration.update();
+      if (installing) await new Promise((end) => installing.addEventListener("statechange", end));
+    }
+    return registration.waiting !== null;
   });
 
 test("the browser finds it installable", async () => {
@@ -97,7 +101,9 @@ test("a stored file that is damaged is fetched again", async () => {
 test("a release that is only half uploaded is not installed", async () => {
   publish("Half");
   server.files.delete("notices.txt");
-  assert.equal(await update(), "redundant");
+  server.received.length = 0;
+  assert.equal(await findsRelease(), false);
+  assert.ok(server.count(/notices/) > 0);
   await page.reload();
   assert.match(await page.title(), /^Keyhole/);
 });
@@ -106,7 +112,7 @@ test("a new release waits for the tabs of the old one, and then replaces all of 
   const count = (await storedUrls()).filter((url) => !url.includes("index.html")).length;
   server.received.length = 0;
   publish("Second");
-  assert.equal(await update(), "installed");
+  assert.equal(await findsRelease(), true);
   assert.equal(server.count(/wasm|safetensors|jpg/), 0, "what has not changed is not fetched");
   await page.getByText("A newer Keyhole is ready").waitFor();
 
