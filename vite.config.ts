@@ -2,7 +2,9 @@
 
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
+import catalogue from "./models/catalogue.json" with { type: "json" };
 
+const MODEL_NAMES = "\0model-names";
 const inCheckout = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
@@ -19,6 +21,15 @@ export default defineConfig({
       transform: {
         filter: { id: /\/www\/(views|element)\/.*\.ts$/ },
         handler: (code) => code.replace(/^[ \t]+/gm, ""),
+      },
+    },
+    {
+      name: "model-names",
+      enforce: "pre",
+      resolveId: (_, importer) => (importer?.endsWith("/model-names.ts") ? MODEL_NAMES : null),
+      load(wanted) {
+        if (wanted !== MODEL_NAMES) return null;
+        return `export default ${JSON.stringify(catalogue, ["id", "title"])}`;
       },
     },
   ],

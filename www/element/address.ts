@@ -1,6 +1,6 @@
 // A request as attributes or as an address's parameters. Nothing of the user's own files is in them.
 
-import { catalogue } from "../api/model-files.js";
+import { modelNames } from "../api/model-names.js";
 import { dashed } from "./attributes.js";
 import { isSet, type Request, withoutPicture } from "./request.js";
 
@@ -9,7 +9,7 @@ export function parametersOf(request: Request): [name: string, value: string][] 
   const { model, architecture, device, workers } = request.model;
   const { origin, sample } = image ?? {};
   const src = sample === undefined && isAddress(origin) ? origin : undefined;
-  const named = isAddress(model) && model !== catalogue[0].id ? { model, architecture } : {};
+  const named = isAddress(model) && model !== modelNames[0].id ? { model, architecture } : {};
   const isPublic = sample !== undefined || src !== undefined;
   const settings = isPublic ? request.settings : withoutPicture(request.settings);
   const centre = isPublic ? request.centre : undefined;

@@ -1,7 +1,7 @@
 // Explanations of the samples that were computed when the site was built.
 
 import { fetchOk } from "../api/download.js";
-import { catalogue } from "../api/model-files.js";
+import { modelNames } from "../api/model-names.js";
 import { readSaved } from "../api/saved.js";
 import { hasSiteFile, onSite } from "../api/site-files.js";
 import type { Explanation } from "../wasm/keyhole.js";
@@ -14,11 +14,11 @@ function pathOf({ image, settings: { method = "occlusion" } }: Request): string 
 /** They are of the default model, with nothing chosen but the method. */
 export function isPrepared(request: Request): boolean {
   const { image, settings, model: _, ...otherChoices } = request;
-  const { model = catalogue[0].id, unconfirmed, workers, ...modelChoices } = modelOf(request);
+  const { model = modelNames[0].id, unconfirmed, workers, ...modelChoices } = modelOf(request);
   const { method, ...methodChoices } = settings;
   return (
     hasSiteFile(pathOf(request)) &&
-    model === catalogue[0].id &&
+    model === modelNames[0].id &&
     !Object.values({ ...otherChoices, ...modelChoices, ...methodChoices }).some(isSet)
   );
 }

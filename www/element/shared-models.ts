@@ -4,7 +4,7 @@
 import { askFirst } from "../api/download.js";
 import { abortable } from "../api/errors.js";
 import type { Explainer, ExplainerOptions } from "../api/explainer.js";
-import { catalogue } from "../api/model-files.js";
+import { modelNames } from "../api/model-names.js";
 
 type Source = Pick<ExplainerOptions, "model" | "device" | "workers" | "architecture">;
 type Size = Pick<NonNullable<ExplainerOptions["preprocessing"]>, "width" | "height">;
@@ -130,9 +130,9 @@ export function isSameSize(one?: Size, other?: Size): boolean {
 
 /** A model of the catalogue, which never changes. */
 export function isPinned(source: Source): boolean {
-  return catalogue.some(({ id }) => id === modelOf(source));
+  return modelNames.some(({ id }) => id === modelOf(source));
 }
 
 function modelOf({ model }: Source): Source["model"] {
-  return model || catalogue[0].id;
+  return model || modelNames[0].id;
 }

@@ -1,7 +1,7 @@
 // What the model can know, what had to be assumed about it, and where it runs and why.
 
 import { html, nothing, type TemplateResult } from "lit";
-import { catalogue } from "../api/model-files.js";
+import { modelNames } from "../api/model-names.js";
 import { hasEngine } from "../api/site-files.js";
 import { isPrepared } from "../element/prepared.js";
 import type { Workbench } from "../element/workbench.js";
@@ -25,7 +25,7 @@ export function knowledgeView({ bench }: View): TemplateResult | typeof nothing 
   const labels = explainerInUse(bench)?.model.labels;
   const isImageNet = labels
     ? labels.length === IMAGENET.classes && labels[0]?.startsWith(IMAGENET.first)
-    : catalogue.some(({ id }) => id === modelIdInUse(bench));
+    : modelNames.some(({ id }) => id === modelIdInUse(bench));
   const text = isImageNet ? wording.knowledge.imageNet : wording.knowledge.classes(labels?.length);
   return html`<p class="knowledge note">${text}</p>`;
 }

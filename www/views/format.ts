@@ -1,6 +1,6 @@
 // Numbers and names as they are shown.
 
-import { catalogue } from "../api/model-files.js";
+import { modelNames } from "../api/model-names.js";
 
 /** Never rounds a small chance to nothing, nor a near certainty to a certain one. */
 export function percent(probability: number): string {
@@ -40,6 +40,6 @@ export function firstName(label: string): string {
   return label.split(", ")[0] || label;
 }
 
-export function modelName(id: string = catalogue[0].id): string {
-  return catalogue.find((model) => model.id === id)?.title ?? id;
+export function modelName(id: string = modelNames[0].id): string {
+  return modelNames.find((model) => model.id === id)?.title ?? id;
 }

@@ -10,6 +10,8 @@ declare const RELEASE: Record<string, string>;
 
 const { scope } = self.registration;
 const SITE_CACHE = `keyhole-site ${scope}`;
+/** A tab that has just been closed or reloaded may still be listed for a moment. */
+const TAB_COUNT_DELAYS_MS = [0, 300, 1000];
 
 const files = Object.entries(RELEASE).map(([path, sha256]) => {
   const url = new URL(path, scope).href;
@@ -22,7 +24,7 @@ type SiteFile = (typeof files)[number];
 // A release that cannot be had whole is not installed, and the one before it carries on.
 self.addEventListener("install", (event) => event.waitUntil(storeAll()));
 self.addEventListener("activate", (event) => event.waitUntil(dropOtherReleases()));
-self.addEventListener("message", (event) => event.waitUntil(stopWaiting()));
+self.addEventListener("message", (event) => event.waitUntil(stopWaiting(event.source as Client)));
 self.addEventListener("fetch", (event) => {
   const { request } = event;
   const url = request.url.replace(/[?#].*/, "").replace(/\/$/, "/index.html");
@@ -46,9 +48,13 @@ async function dropOtherReleases(): Promise<void> {
 }
 
 /** A page that has just opened asks for this. Any other tab would be left with half a release. */
-async function stopWaiting(): Promise<void> {
-  const tabs = await self.clients.matchAll({ includeUncontrolled: true });
-  if (tabs.filter(({ url }) => url.startsWith(scope)).length <= 1) await self.skipWaiting();
+async function stopWaiting(asker: Client): Promise<void> {
+  for (const delayMs of TAB_COUNT_DELAYS_MS) {
+    await new Promise((resolve) => setTimeout(resolve, delayMs));
+    const tabs = await self.clients.matchAll({ includeUncontrolled: true });
+    if (!tabs.some(({ id, url }) => id !== asker.id && url.startsWith(scope)))
+      return self.skipWaiting();
+  }
 }
 
 async function openPage(file: SiteFile): Promise<Response> {
