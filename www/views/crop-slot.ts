@@ -16,7 +16,6 @@ export function cropSlot(view: View): unknown {
   const hasPhoto = shown?.image.sample || shown?.image.content instanceof Blob;
   if (!hasPhoto || !hasEngine) return nothing;
   const show = () => bench.withSession(async () => undefined);
-  const vacant = () => html`<div class="overview"></div>
-    <div class="about">${button(wording.crop.show, show, "link")}</div>`;
-  return html`<div class="crop">${overview ? cropView(view, overview) : vacant()}</div>`;
+  if (!overview) return html`<div>${button(wording.crop.show, show, "link")}</div>`;
+  return html`<div class="crop">${cropView(view, overview)}</div>`;
 }
