@@ -7,25 +7,12 @@ import { wording } from "./wording/index.js";
 const INSTALL_AFTER_MS = 3000;
 
 export function becomeWebApp(): void {
+  const { connection } = navigator as { connection?: { saveData: boolean } };
+  const isInstalled = matchMedia("(display-mode: standalone)").matches;
   // Someone who reads a course page has not asked for a copy of the site in its frame.
-  if (isSingleFile || self !== top) return;
+  if (isSingleFile || self !== top || (connection?.saveData && !isInstalled)) return;
   // It fails where storage is denied, and over plain HTTP. The page then just needs its network.
-  keepCurrent().catch(() => undefined);
-}
-
-async function keepCurrent(): Promise<void> {
-  const { serviceWorker, connection } = navigator as Navigator & {
-    connection?: { saveData: boolean };
-  };
-  const kept = await serviceWorker.getRegistration();
-  // A newer release may take over only now, while there is no work on the page to lose.
-  if (kept?.waiting && kept.scope === new URL(".", location.href).href) {
-    serviceWorker.addEventListener("controllerchange", () => location.reload());
-    kept.waiting.postMessage("stop waiting");
-  }
-  if (connection?.saveData && !matchMedia("(display-mode: standalone)").matches) return;
-  await new Promise((resolve) => setTimeout(resolve, INSTALL_AFTER_MS));
-  await register();
+  setTimeout(() => register().catch(() => undefined), INSTALL_AFTER_MS);
 }
 
 async function register(): Promise<void> {

@@ -118,6 +118,7 @@ test("a new release waits for the tabs of the old one, and then replaces all of 
 
   const other = await context.newPage();
   await other.goto(`${server.base}?sample=`);
+  await other.getByText("A newer Keyhole is ready").waitFor();
   assert.match(await other.title(), /^Keyhole/);
   for (const tab of [page, other]) assert.match(await textOf(tab, "notices.txt"), /^Keyhole/);
   await other.close();

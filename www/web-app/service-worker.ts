@@ -10,8 +10,8 @@ declare const RELEASE: Record<string, string>;
 
 const { scope } = self.registration;
 const SITE_CACHE = `keyhole-site ${scope}`;
-/** A tab that has just been closed or reloaded may still be listed for a moment. */
-const TAB_COUNT_DELAYS_MS = [0, 300, 1000];
+/** The blank page that stands in a tab while a newer release may take over, and whether it may. */
+let blank: { id: string; isAlone: boolean } | undefined;
 
 const files = Object.entries(RELEASE).map(([path, sha256]) => {
   const url = new URL(path, scope).href;
@@ -24,13 +24,15 @@ type SiteFile = (typeof files)[number];
 // A release that cannot be had whole is not installed, and the one before it carries on.
 self.addEventListener("install", (event) => event.waitUntil(storeAll()));
 self.addEventListener("activate", (event) => event.waitUntil(dropOtherReleases()));
-self.addEventListener("message", (event) => event.waitUntil(stopWaiting(event.source as Client)));
+self.addEventListener("message", () => self.skipWaiting());
 self.addEventListener("fetch", (event) => {
   const { request } = event;
   const url = request.url.replace(/[?#].*/, "").replace(/\/$/, "/index.html");
   const file = files.find((it) => it.url === url && it.cacheName === SITE_CACHE);
   if (!file || request.method !== "GET") return;
-  event.respondWith(request.mode === "navigate" ? openPage(file) : obtain(file));
+  event.respondWith(
+    request.mode === "navigate" ? openPage(file, event.resultingClientId) : obtain(file),
+  );
 });
 
 async function storeAll(): Promise<void> {
@@ -47,22 +49,36 @@ async function dropOtherReleases(): Promise<void> {
   await self.clients.claim();
 }
 
-/** A page that has just opened asks for this. Any other tab would be left with half a release. */
-async function stopWaiting(asker: Client): Promise<void> {
-  for (const delayMs of TAB_COUNT_DELAYS_MS) {
-    await new Promise((resolve) => setTimeout(resolve, delayMs));
-    const tabs = await self.clients.matchAll({ includeUncontrolled: true });
-    if (!tabs.some(({ id, url }) => id !== asker.id && url.startsWith(scope)))
-      return self.skipWaiting();
-  }
-}
-
-async function openPage(file: SiteFile): Promise<Response> {
-  const page = await stored(file);
+async function openPage(file: SiteFile, id: string): Promise<Response> {
+  const page = (await makeWay(id)) ?? (await stored(file));
   if (page) return page;
   // Storage has been cleared. The page is loaded again from the network, and installs itself anew.
   await self.registration.unregister();
-  return new Response("", { headers: { refresh: "0" } });
+  return blankPage(0);
+}
+
+/**
+ * Lets a newer release take over, unless another tab would be left with half of this one. A reload
+ * looks just like a second tab, so a blank page first takes the place of whatever this tab held. It
+ * also keeps this worker idle, without which Chromium puts off the change.
+ */
+async function makeWay(id: string): Promise<Response | undefined> {
+  const { waiting } = self.registration;
+  const before = blank;
+  blank = undefined;
+  if (!waiting || before?.isAlone) return undefined;
+  const tabs = await self.clients.matchAll();
+  const isAlone = tabs.every((tab) => tab.id === before?.id);
+  if (before && !isAlone) return undefined;
+  blank = { id, isAlone };
+  if (isAlone) waiting.postMessage("take over");
+  return blankPage(isAlone ? 1 : 0);
+}
+
+/** It fetches nothing, and then loads the address again. */
+function blankPage(seconds: number): Response {
+  const html = '<meta name="color-scheme" content="light dark"><link rel="icon" href="data:,">';
+  return new Response(html, { headers: { "content-type": "text/html", refresh: `${seconds}` } });
 }
 
 async function obtain(file: SiteFile): Promise<Response> {
