@@ -97,7 +97,7 @@ pub(super) async fn refine(
 pub(super) fn typical_passes(settings: &Settings) -> usize {
     match settings.search {
         Search::Auto => 400,
-        Search::Beam => 450 + 150 * settings.beam_width,
+        Search::Beam => 400 + 110 * settings.beam_width,
         Search::Combinatorial => 900,
     }
 }
