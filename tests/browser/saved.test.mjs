@@ -1,6 +1,7 @@
 // Saved explanations that have been edited or damaged.
 
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { COLOURS, MOSTLY_RED } from "./colours.mjs";
 import { seeded } from "./seeded.mjs";
@@ -90,6 +91,17 @@ for (const name of Object.keys(SETTINGS)) {
       );
     }));
 }
+
+test("files of released versions open whole", () =>
+  site.visit("?sample=", async (page) => {
+    const folder = new URL("../fixtures/saved/", import.meta.url);
+    const files = readdirSync(folder).map((name) => readFileSync(new URL(name, folder), "utf8"));
+    assert.ok(files.length >= 3);
+    for (const json of files) {
+      assert.equal(await open(page, json), undefined);
+      assert.deepEqual(await ended(page), JSON.parse(json));
+    }
+  }));
 
 test("an editor's habits change nothing, and a newer or a huge file says so", () =>
   site.visit("?sample=", async (page) => {

@@ -56,6 +56,30 @@ fn the_documented_names_are_there() {
     }
 }
 
+/// Whether every field of `old` is in `new`, which may have gained others.
+fn is_kept(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), _) => old.iter().all(|(name, old)| is_kept(old, &new[name])),
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_kept(old, new))
+        }
+        _ => old == new,
+    }
+}
+
+#[test]
+fn files_of_released_versions_open_whole() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/saved");
+    let paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
+    assert!(paths.len() >= 3);
+    for path in paths {
+        let old = std::fs::read_to_string(&path).unwrap();
+        let new = Explanation::from_json(&old).unwrap().to_json();
+        let [old, new] = [old, new].map(|json| serde_json::from_str(&json).unwrap());
+        assert!(is_kept(&old, &new), "{}", path.display());
+    }
+}
+
 #[test]
 fn a_file_reopens_unchanged_however_an_editor_saved_it() {
     for explanation in [graph(), map()] {
