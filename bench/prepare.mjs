@@ -1,17 +1,10 @@
-// Installs the peers, and converts each model for them.
+// Converts each model for the peers.
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { cache, root, run, unlessFresh } from "../scripts/shell.mjs";
+import { cache, run, unlessFresh } from "../scripts/shell.mjs";
 
 export const modelsFolder = join(cache, "bench");
-
-export function installPeers() {
-  const lock = readFileSync(join(root, "bench/package-lock.json"));
-  unlessFresh(join(root, "bench/node_modules/installed.stamp"), lock, () => {
-    run("npm", ["ci", "--prefix", "bench", "--no-audit", "--no-fund"]);
-  });
-}
 
 /** Makes whichever of the model's formats are missing from its folder. */
 export function convert(folder, id, formats, seeded) {

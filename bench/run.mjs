@@ -5,8 +5,8 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { root } from "../scripts/shell.mjs";
-import { convert, installPeers, modelsFolder } from "./prepare.mjs";
+import { installPackages, root } from "../scripts/shell.mjs";
+import { convert, modelsFolder } from "./prepare.mjs";
 import { compare, printProfile, printRows, printTimes } from "./report.mjs";
 import { JOBS, MODELS, PEERS } from "./suite.mjs";
 
@@ -108,7 +108,7 @@ async function benchmark(model) {
   return rows;
 }
 
-installPeers();
+installPackages("bench");
 chosen("host", { chromium: true, node: true });
 const host = await import(`./hosts/${options.host}.mjs`);
 const site = await serve();

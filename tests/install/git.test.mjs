@@ -30,7 +30,7 @@ test("npm install from a git URL works in a Vite app", () =>
   assertInstalls("from-git", `git+${pathToFileURL(clone)}`));
 
 test("cargo install from a git URL gives a command line that works", () => {
-  const source = ["--git", pathToFileURL(clone).href, "keyhole", "--locked"];
+  const source = ["--git", pathToFileURL(clone).href, "--locked"];
   run("cargo", ["install", ...source, "--root", folder], nativeEnv());
   const printed = execFileSync(join(folder, "bin/keyhole"), [
     "classify",

@@ -72,7 +72,7 @@ fn a_hub_model_is_cached_mended_and_kept_fresh() {
 
     user.publish("timm-convnext");
     assert_eq!(architecture(), "convnext_tiny");
-    user.hub.state.lock().unwrap().is_failing = true;
+    user.hub.state.lock().unwrap().failures = usize::MAX;
     assert_eq!(architecture(), "convnext_tiny");
 }
 
@@ -85,9 +85,18 @@ fn a_failed_download_names_its_cause_and_leaves_nothing() {
     user.publish("timm-resnet");
     let refusal = user.run("describe --model timm/resnet18.a1_in1k").unwrap_err();
     assert!(refusal.contains("config.json does not have the checksum"), "{refusal}");
-    user.hub.state.lock().unwrap().is_failing = true;
+    user.hub.state.lock().unwrap().failures = usize::MAX;
     assert!(user.run("describe --model me/pets").unwrap_err().contains("could not be downloaded"));
     assert!(!user.home.path().join("models").exists());
+}
+
+#[test]
+fn a_download_that_breaks_off_is_fetched_again() {
+    let user = User::new();
+    user.publish("timm-resnet");
+    user.hub.state.lock().unwrap().failures = 2;
+    assert_eq!(user.json("describe --model me/pets")["id"], "me/pets");
+    assert_eq!(user.hub.state.lock().unwrap().failures, 0);
 }
 
 #[test]

@@ -11,8 +11,8 @@ use keyhole_model::sha256;
 pub struct State {
     /// By the last part of the address.
     pub files: HashMap<String, Vec<u8>>,
-    /// Breaks off every answer halfway.
-    pub is_failing: bool,
+    /// How many of the next files break off halfway.
+    pub failures: usize,
 }
 
 pub struct Hub {
@@ -29,7 +29,9 @@ impl Hub {
         };
         let state = hub.state.clone();
         std::thread::spawn(move || {
-            listener.incoming().for_each(|stream| answer(stream.unwrap(), &state.lock().unwrap()))
+            listener
+                .incoming()
+                .for_each(|stream| answer(stream.unwrap(), &mut state.lock().unwrap()))
         });
         hub
     }
@@ -39,17 +41,19 @@ impl Hub {
     }
 }
 
-fn answer(mut stream: TcpStream, state: &State) {
+fn answer(mut stream: TcpStream, state: &mut State) {
     let lines = BufReader::new(&stream).lines().map(Result::unwrap);
     let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
     let name = request[0].split(' ').nth(1).unwrap().rsplit('/').next().unwrap();
     let (status, body) = state.files.get(name).map_or((404, &[][..]), |bytes| (200, bytes));
-    let version = if state.is_failing { String::new() } else { sha256(body) };
+    let is_failing = status == 200 && state.failures > 0;
+    state.failures -= usize::from(is_failing);
+    let version = if is_failing { String::new() } else { sha256(body) };
     let head = format!(
         "HTTP/1.1 {status} \r\nConnection: close\r\nETag: \"{version}\"\r\nContent-Length: {}\r\n\r\n",
         body.len()
     );
-    let sent = if state.is_failing { body.len() / 2 } else { body.len() };
+    let sent = if is_failing { body.len() / 2 } else { body.len() };
     // The client hangs up early when it already has this version.
     let _ = stream.write_all(&[head.as_bytes(), &body[..sent]].concat());
 }

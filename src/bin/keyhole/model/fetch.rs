@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::thread::sleep;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -74,8 +75,23 @@ fn collect(
     Ok(files)
 }
 
-/// `None` if there is no such file.
+/// A download that began, and did not end.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct BrokeOff(String);
+
+/// `None` if there is no such file. A download that breaks off is tried twice more.
 fn get(download: &Download) -> Result<Option<Fetched>> {
+    for pause_ms in [250, 2000] {
+        match get_once(download) {
+            Err(failure) if failure.is::<BrokeOff>() => sleep(Duration::from_millis(pause_ms)),
+            outcome => return outcome,
+        }
+    }
+    get_once(download)
+}
+
+fn get_once(download: &Download) -> Result<Option<Fetched>> {
     if !download.url.contains("://") {
         let path = Path::new(&download.url);
         return path.exists().then(|| Ok(Fetched::at_hand(read(path)?.bytes))).transpose();
@@ -115,7 +131,7 @@ fn get(download: &Download) -> Result<Option<Fetched>> {
     let mut bytes = Vec::with_capacity(size_bytes.unwrap_or(0) as usize);
     let bar = progress_bar(&download.name, size_bytes);
     let body = response.into_body().into_reader().take(ModelFile::MAX_BYTES + 1);
-    bar.wrap_read(body).read_to_end(&mut bytes).map_err(|cause| failed(&cause))?;
+    bar.wrap_read(body).read_to_end(&mut bytes).map_err(|cause| BrokeOff(failed(&cause)))?;
     bar.finish_and_clear();
     ModelFile::check_size(&download.name, bytes.len() as u64)?;
     download.verify(&bytes)?;

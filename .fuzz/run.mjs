@@ -1,4 +1,4 @@
-// Fuzzes one reader, starting from the test fixtures: `node fuzz/run.mjs onnx [libFuzzer flags]`.
+// Fuzzes one reader, starting from the test fixtures: `node .fuzz/run.mjs onnx [libFuzzer flags]`.
 // It needs `cargo install --locked cargo-fuzz`, and works with stable Rust.
 
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -49,7 +49,8 @@ if (!Object.hasOwn(READERS, reader)) {
   process.exit(2);
 }
 const [target, seeds] = READERS[reader]();
-const corpus = join(root, "fuzz/corpus", reader);
+const corpus = join(root, ".fuzz/corpus", reader);
 mkdirSync(corpus, { recursive: true });
 for (const seed of seeds) writeFileSync(join(corpus, sha256(seed)), seed);
-run("cargo", ["fuzz", "run", "--dev", "-s", "none", target, corpus, "--", ...LIMITS, ...flags]);
+const build = ["--fuzz-dir", ".fuzz", "--features", "link", "--dev", "-s", "none"];
+run("cargo", ["fuzz", "run", ...build, target, corpus, "--", ...LIMITS, ...flags]);
