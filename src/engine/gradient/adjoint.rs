@@ -56,7 +56,7 @@ impl Axis {
 
 impl Adjoint {
     /// `shapes` are those of the convolution's input and result.
-    pub fn new(spec: ConvSpec, weight: &[f32], shapes: &[Vec<usize>; 2], device: &Device) -> Self {
+    pub fn new(spec: ConvSpec, weight: Array, shapes: &[Vec<usize>; 2], device: &Device) -> Self {
         let axes = [0, 1].map(|axis| match &spec.window {
             Some(window) => Axis::new(window, axis, [shapes[0][axis], shapes[1][axis]]),
             None => Axis { stride: 1, size: 1, dilation: 1, before: 0, taps: vec![[0, 0]] },
@@ -112,7 +112,8 @@ impl Adjoint {
 }
 
 /// The adjoint's weights, in PyTorch's order. Its outputs are each phase's input channels in turn.
-fn transpose(spec: ConvSpec, weight: &[f32], [down, across]: &[Axis; 2]) -> Vec<f32> {
+/// It takes the old weights, so that their memory is free for packing the new.
+fn transpose(spec: ConvSpec, weight: Array, [down, across]: &[Axis; 2]) -> Vec<f32> {
     let [inputs, outputs] = [spec.inputs, spec.outputs].map(|channels| channels / spec.groups);
     let taps = down.size * across.size;
     let phase_len = spec.inputs * outputs * taps;
@@ -131,7 +132,7 @@ fn transpose(spec: ConvSpec, weight: &[f32], [down, across]: &[Axis; 2]) -> Vec<
             for output in first..spec.outputs.min(first + BLOCK) {
                 let channel = output / outputs * inputs + input;
                 let to = &mut transposed[(channel * outputs + output % outputs) * taps..];
-                let from = &weight[(output * inputs + input) * places.len()..];
+                let from = &weight.data[(output * inputs + input) * places.len()..];
                 places.iter().zip(from).for_each(|(&place, &value)| to[place] = value);
             }
         }

@@ -89,8 +89,7 @@ fn convolution(
     device: &Device,
 ) -> impl Fn(Traced) -> Traced + use<> {
     let (shape, device) = (shapes[1].clone(), device.clone());
-    let adjoint =
-        Arc::new(LazyLock::new(move || Adjoint::new(spec, &weight.data, &shapes, &device)));
+    let adjoint = Arc::new(LazyLock::new(move || Adjoint::new(spec, weight, &shapes, &device)));
     move |x| {
         let (dims, adjoint) = (batch::dims(x.shape()[0], &shape), adjoint.clone());
         let result = launch_whole(&layer, vec![untraced(x.clone())], dims, true);
