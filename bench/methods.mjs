@@ -1,43 +1,71 @@
-// Times each heatmap method through the command line, from its start to its last file.
+// Times each heatmap method with the default model on the CPU: through the command line, from its
+// start to its last file, and in Chromium, through the API and on the element with the model loaded.
 //
-//     node bench/methods.mjs PATH/TO/keyhole [FLAGS…]
+//     npm run build && node bench/methods.mjs PATH/TO/keyhole
 
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { outputOf, root, StepFailed } from "../scripts/shell.mjs";
+import { outputOf, StepFailed } from "../scripts/shell.mjs";
+import { samplePath, startSite } from "../tests/browser/site.mjs";
 
-const SAMPLES = ["owl", "coffee", "shuttle"];
+const SAMPLE = "owl";
 const JOBS = [
-  "occlusion",
-  "occlusion --metrics",
-  "feature-occlusion",
-  "subspace",
-  "subspace --fresh-views",
-  "subspace --thorough",
-  "rise",
-  "gradcam",
-  "guided-gradcam",
-  "integrated-gradients",
-  "igos",
+  { method: "occlusion" },
+  { method: "occlusion", metrics: true },
+  { method: "feature-occlusion" },
+  { method: "subspace" },
+  { method: "rise" },
+  { method: "gradcam" },
+  { method: "guided-gradcam" },
+  { method: "integrated-gradients" },
+  { method: "igos" },
 ];
 
-const [keyhole, ...flags] = process.argv.slice(2);
+const [keyhole] = process.argv.slice(2);
 const out = mkdtempSync(join(tmpdir(), "keyhole-"));
+const words = ({ method, metrics }) => [method, ...(metrics ? ["--metrics"] : [])];
 
-function time(job, sample) {
-  const photo = join(root, `www/public/samples/${sample}.jpg`);
+function onCommandLine(job) {
+  const call = ["explain", samplePath(SAMPLE), "--device", "cpu", "--out", out, "--method"];
   const startMs = performance.now();
-  const call = ["explain", photo, "--out", out, "--method", ...job.split(" "), ...flags];
-  if (!outputOf(keyhole, call)) throw new StepFailed(`\`keyhole ${call.join(" ")}\` failed.`);
-  const seconds = (performance.now() - startMs) / 1000;
-  return { seconds, passes: JSON.parse(readFileSync(join(out, `${sample}.keyhole.json`))).passes };
+  if (outputOf(keyhole, [...call, ...words(job)]) === undefined) throw new StepFailed("It failed.");
+  return performance.now() - startMs;
 }
 
-console.log("| `--method` | Passes | Seconds |\n|---|---|---|");
-for (const job of JOBS) {
-  const runs = SAMPLES.map((sample) => time(job, sample)).sort((a, b) => a.seconds - b.seconds);
-  const { passes, seconds } = runs[Math.floor(runs.length / 2)];
-  console.log(`| \`${job}\` | ${passes.toLocaleString("en")} | ${seconds.toFixed(2)} |`);
+/** In the page. Each job gets the photo as a new file, so that no score is remembered. */
+async function inBrowser([sample, job]) {
+  const { createExplainer } = await import("./keyhole.js");
+  const photo = await (await fetch(`samples/${sample}.jpg`)).blob();
+  const timed = async (work) => {
+    const startMs = performance.now();
+    await work();
+    return performance.now() - startMs;
+  };
+  const onElement = ({ method, metrics = false }) => {
+    const attributes = { device: "cpu", src: URL.createObjectURL(photo), method, metrics };
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    return new Promise((done) => element.addEventListener("keyhole-result", done, { once: true }));
+  };
+  if (!window.element) {
+    window.explainer = await createExplainer({ device: "cpu" });
+    window.element = document.body.appendChild(document.createElement("keyhole-explainer"));
+    await Promise.all([explainer.explain(photo), onElement({ method: "occlusion" })]);
+  }
+  const api = await timed(() => explainer.explain(photo, job));
+  return { api, page: await timed(() => onElement(job)), passes: element.explanation.passes };
 }
+
+const site = await startSite();
+const page = await site.open("blank.html");
+console.log("| `--method` | Passes | Command line | API | Page |\n|---|---|---|---|---|");
+for (const job of JOBS) {
+  const timings = await page.evaluate(inBrowser, [SAMPLE, job]);
+  const seconds = [onCommandLine(job), timings.api, timings.page].map((ms) =>
+    (ms / 1000).toFixed(2),
+  );
+  const cells = [`\`${words(job).join(" ")}\``, timings.passes.toLocaleString("en"), ...seconds];
+  console.log(`| ${cells.join(" | ")} |`);
+}
+await site.stop();
 rmSync(out, { recursive: true });

@@ -6,6 +6,7 @@ export const JOBS = {
   pass: undefined,
   "occlusion-32": { method: "occlusion", window: 32, stride: 16 },
   subspace: { method: "subspace" },
+  rise: { method: "rise", masks: 200 },
   sag: { method: "sag" },
 };
 

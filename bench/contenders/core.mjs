@@ -58,5 +58,12 @@ export function runJob({ core, description }, evaluator, rgb, settings, clock) {
 /** A heatmap's values by cell, or a graph's probabilities by set of patches. */
 function answerOf({ heatmap, sag, target }) {
   const nodes = sag?.nodes.map(({ patches, probability }) => [patches.join(), probability]) ?? [];
-  return { ...heatmap?.values, ...Object.fromEntries(nodes), target: target.probability };
+  // A map of single pixels is packed, and a thousand of those stand for it.
+  const cells = typeof heatmap?.values === "string" ? sparse(heatmap.values) : heatmap?.values;
+  return { ...cells, ...Object.fromEntries(nodes), target: target.probability };
+}
+
+function sparse(packed) {
+  const values = new Float32Array(Uint8Array.from(atob(packed), (it) => it.charCodeAt(0)).buffer);
+  return values.filter((_, at) => at % Math.ceil(values.length / 1000) === 0);
 }
