@@ -48,7 +48,12 @@ function meter() {
   self.memory = () => ({ wasmMb: wasm.buffer.byteLength / 1e6, gpuMb: gpuBytes / 1e6 });
 }
 
+/** At rest: once the clerk has gone, and the buffers that the engine has let go are collected. */
 async function memoryOf(page) {
+  for (const pauseMs of [12_000, 1000]) {
+    await page.waitForTimeout(pauseMs);
+    await Promise.all(page.workers().map((worker) => worker.evaluate("gc()")));
+  }
   const each = await Promise.all(page.workers().map((worker) => worker.evaluate("memory()")));
   const total = (key) => each.reduce((sum, worker) => sum + worker[key], 0);
   return { workers: each.length, wasmMb: total("wasmMb"), gpuMb: total("gpuMb") };
@@ -84,14 +89,14 @@ async function soak(site, modelAt) {
   return measured;
 }
 
-const site = await startSite();
+const site = await startSite(undefined, ["--js-flags=--expose-gc"]);
 for (const [name, modelAt] of [
   // A change of model replaces the workers, and would hide a leak in them.
   ["One model", () => MODELS[0]],
   ["Another model after every ten", (index) => MODELS[Math.floor(index / 10) % MODELS.length]],
 ]) {
   const [fifth, last] = await soak(site, modelAt);
-  const change = (key) => `${key} ${+fifth[key].toFixed(1)} → ${+last[key].toFixed(1)}`;
+  const change = (key) => `${key} ${+fifth[key].toFixed(2)} → ${+last[key].toFixed(2)}`;
   console.log(`${name}, ${device}: ${Object.keys(fifth).map(change).join(", ")}`);
   if (Object.keys(fifth).some((key) => last[key] > MAX_GROWTH * fifth[key])) process.exitCode = 1;
 }

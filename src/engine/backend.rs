@@ -37,6 +37,9 @@ pub trait Backend: Send + Sync {
         Ok(())
     }
 
+    /// Lets go of the buffers that are pooled for later batches.
+    fn rest(&self) {}
+
     /// `shape` is the result's, for one whole image.
     fn layer(&self, kernel: Kernel, shape: &[usize]) -> Layer;
 

@@ -70,6 +70,11 @@ impl Engine {
         self.0.device.info()
     }
 
+    /// Frees the memory that is kept only to make the next batch quicker.
+    pub fn rest(&self) {
+        self.0.device.backend().rest();
+    }
+
     pub fn subject(&self, input: Input) -> Result<Subject> {
         let shape =
             [input.channels.len(), input.picture.height as usize, input.picture.width as usize];

@@ -52,6 +52,10 @@ impl Engine {
         to_ts(self.0.device())
     }
 
+    pub fn rest(&self) {
+        self.0.rest();
+    }
+
     /// Puts an image from `fitImage` on the device, until the subject is freed.
     pub fn subject(&self, rgb: Vec<u8>, preprocessing: Ts<Preprocessing>) -> Result<Subject> {
         let input = picture::input(rgb, &from_ts(preprocessing, "preprocessing")?)?;

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
 import { bmp, pattern } from "./pictures.mjs";
-import { assertClose, startSite } from "./site.mjs";
+import { assertClose, assertSameResult, startSite } from "./site.mjs";
 
 const expected = JSON.parse(readFileSync(new URL("expected.json", import.meta.url), "utf8"));
 const DEVICES = ["cpu", "gpu"];
@@ -98,6 +98,14 @@ for (const [method, settings] of [
     );
   });
 }
+
+test("a GPU that has rested gives the same answer", async () => {
+  const classify = () => ask("small gpu", "classify", "samples/coffee.jpg", {});
+  const before = await classify();
+  await page.waitForTimeout(6000);
+  assertSameResult(await classify(), before);
+  assert.equal(await page.evaluate(() => window["small gpu"].device.kind), "gpu");
+});
 
 test("the devices agree on the graph", async (t) => {
   const [cpu, gpu] = await onBoth({ method: "sag", grid: 2 });

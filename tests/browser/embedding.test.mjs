@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { lorikeet } from "./graphs.mjs";
 import { ENGINE_FILES, press, QUICK, setAttributes, startHosting } from "./hosting.mjs";
-import { ended } from "./site.mjs";
+import { assertSameResult, ended } from "./site.mjs";
 
 let hosting, site;
 before(async () => {
@@ -82,7 +82,7 @@ test("one element's edits and removal leave the others alone, and the last ends 
     await allDone(page, 2);
     const [edited, untouched] = await explanations(page);
     assert.notDeepEqual(edited.top, before.top);
-    assert.deepEqual(untouched, before);
+    assertSameResult(untouched, before);
     assert.equal(page.workers().length, 2);
 
     await first.evaluate((element) => element.remove());

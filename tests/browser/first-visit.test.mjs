@@ -5,7 +5,15 @@ import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { assertAccessible } from "./axe.mjs";
 import { lorikeet } from "./graphs.mjs";
-import { assertClose, ended, give, isEngineFile, samplePath, startSite } from "./site.mjs";
+import {
+  assertClose,
+  assertSameResult,
+  ended,
+  give,
+  isEngineFile,
+  samplePath,
+  startSite,
+} from "./site.mjs";
 
 const MOST_BYTES = 300_000;
 const TINY = "model=fixtures/timm-resnet/&device=cpu&workers=1";
@@ -93,7 +101,7 @@ test("the address follows the choices, and opens the same result", () =>
       ["owl", "fixtures/timm-resnet/", "rise", "7", "30", `${top[1].index}`],
     );
     await page.reload();
-    assert.deepEqual(await ended(page), result);
+    assertSameResult(await ended(page), result);
   }));
 
 test("the address holds nothing of a photo of the user's own", () =>

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { seeded } from "./seeded.mjs";
-import { ended, startSite } from "./site.mjs";
+import { assertSameResult, ended, startSite } from "./site.mjs";
 
 const CHOICES = {
   sample: ["dog", "owl", "lorikeet"],
@@ -65,5 +65,5 @@ test("sixty quick changes of image, model, class and method never mix two result
 
     // The last result is what a fresh visit with the same choices gives.
     await page.reload();
-    assert.deepEqual(await ended(page), last);
+    assertSameResult(await ended(page), last);
   }));

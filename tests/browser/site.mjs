@@ -111,3 +111,21 @@ export function assertClose(found, expected, tolerance, what) {
   assert.ok(gap <= tolerance, `${what}: off by ${gap}, and ${tolerance} is allowed`);
   return gap;
 }
+
+/** Two runs of one job. Their batches may be cut differently, which can move a score by 1e-4. */
+export function assertSameResult(found, expected, path = "result") {
+  const unpack = (text) => [
+    ...new Float32Array(new Uint8Array(Buffer.from(text, "base64")).buffer),
+  ];
+  if (path.endsWith(".values") && typeof expected === "string") {
+    assertClose(unpack(found), unpack(expected), 1e-4, path);
+  } else if (typeof expected === "number") {
+    assertClose([found], [expected], 1e-4, path);
+  } else if (expected instanceof Object) {
+    assert.deepEqual(Object.keys(found), Object.keys(expected), path);
+    for (const key of Object.keys(expected))
+      assertSameResult(found[key], expected[key], `${path}.${key}`);
+  } else {
+    assert.equal(found, expected, path);
+  }
+}

@@ -25,7 +25,12 @@ export interface ModelOrder {
   options: ModelOptions;
 }
 
+/** A GPU pools a buffer for each size that it meets, and gives them back after this long unused. */
+const REST_AFTER_MS = 5000;
+
 let engine: Engine;
+let running = 0;
+let restTimer: ReturnType<typeof setTimeout> | undefined;
 let reportFault: (fault: unknown) => void;
 
 /** `onFault` hears of a failure after which this worker's answers cannot be trusted. */
@@ -47,6 +52,8 @@ export async function loadModel(
 
 /** After a fault there is no answer: the worker is replaced, and the next one is asked. */
 async function unlessFaulty<T>(work: () => Promise<T>): Promise<T> {
+  clearTimeout(restTimer);
+  running += 1;
   try {
     return await work();
   } catch (thrown) {
@@ -54,6 +61,9 @@ async function unlessFaulty<T>(work: () => Promise<T>): Promise<T> {
     if (kind !== "device") throw thrown;
     reportFault(thrown);
     return new Promise(() => {});
+  } finally {
+    running -= 1;
+    if (running === 0) restTimer = setTimeout(() => engine.rest(), REST_AFTER_MS);
   }
 }
 

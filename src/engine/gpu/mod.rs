@@ -72,6 +72,11 @@ impl Backend for Gpu {
         self.fault.check()
     }
 
+    fn rest(&self) {
+        // It is refused only while a graph is being recorded, which nothing here does.
+        self.context.client.memory_cleanup().ok();
+    }
+
     fn layer(&self, kernel: Kernel, shape: &[usize]) -> Layer {
         let context = self.context.clone();
         match kernel {
