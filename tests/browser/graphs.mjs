@@ -101,6 +101,8 @@ export async function swipe(page, ...fingers) {
     await browser.send("Input.dispatchTouchEvent", { type, touchPoints });
     await page.evaluate(() => new Promise(requestAnimationFrame));
   }
+  // Fingers that lift while moving fling the page, and the next tap would only stop that.
+  await page.waitForTimeout(300);
   await browser.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
 }
 
