@@ -60,7 +60,9 @@ async function explained(page, attributes = {}) {
   return explanation;
 }
 
-const find = (page, selector) => page.waitForSelector(`keyhole-explainer >>> ${selector}`);
+/** Only with `visible` does Puppeteer look every frame. Otherwise it misses a shadow tree's changes. */
+const find = (page, selector) =>
+  page.waitForSelector(`keyhole-explainer >>> ${selector}`, { visible: true });
 const click = async (page, selector) => (await find(page, selector)).click();
 const probabilities = ({ top }) => top.map(({ probability }) => probability);
 
@@ -75,7 +77,7 @@ test("it opens on the sample, gets the same scores on the CPU, and explains a ch
     assertClose(probabilities(own), probabilities(lorikeet()), 1e-4, "probabilities");
     await find(page, "::-p-text(Running on the CPU)");
 
-    await (await find(page, "input[type=file]")).uploadFile(samplePath("dog"));
+    await (await page.$("keyhole-explainer >>> input[type=file]")).uploadFile(samplePath("dog"));
     await find(page, "h2::-p-text(golden retriever)");
     assert.equal((await explained(page)).target.label, "golden retriever");
     await page.waitForSelector("::-p-text(now works offline)");
